@@ -1,0 +1,16 @@
+#ifndef FERRY_DEVICE_VECTOR_HPP
+#define FERRY_DEVICE_VECTOR_HPP
+
+// The container, its spans and views, and where its memory comes from.
+
+#include <ferry/container/compare.hpp>
+#include <ferry/container/device_view.hpp>
+#include <ferry/container/host_view.hpp>
+#include <ferry/container/span.hpp>
+#include <ferry/container/vector.hpp>
+#include <ferry/container/wrap.hpp>
+#include <ferry/memory/pinned_allocator.hpp>
+#include <ferry/memory/resource_adaptor.hpp>
+#include <ferry/memory/tracking_resource.hpp>
+
+#endif

@@ -1,0 +1,493 @@
+#ifndef FERRY_MEMORY_BUFFER_HPP
+#define FERRY_MEMORY_BUFFER_HPP
+
+// Why host access is never stale.
+//
+// A buffer is a block of device memory and, from the first host access on, a host copy of the same size. A table says
+// of each 4 KiB of the copy whether it is absent, clean or dirty. Nothing touches either side except through `open`
+// and `close`: opening a side brings its bytes up to date from the other, and closing after a write marks the other
+// side out of date. Proxies and iterators hold only the buffer and an offset, and consult the table at every access.
+//
+// A loan hands out real addresses, so the buffer no longer sees each access and assumes the worst:
+//   - host memory lent for writing counts as dirty whenever the device side is opened;
+//   - host memory lent in any way is fetched again as soon as the device side has been written;
+//   - while device memory is lent, and always for memory that is someone else's, elements bypass the copy.
+// A host loan and a device loan at once can be honoured only if both are read-only.
+//
+// A buffer stays at one address for the life of its vector, through moves, growth and migration.
+
+#include <ferry/memory/allocation.hpp>
+#include <ferry/memory/block_table.hpp>
+#include <ferry/memory/fill.hpp>
+#include <ferry/memory/transfer.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <future>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <new>
+
+namespace ferry::detail {
+
+enum class side { host, device };
+enum class use { read, update, overwrite };
+
+/// A new buffer's zeros are not written until something needs them, which it often does not.
+enum class contents : unsigned char { unset, zero, written };
+
+class buffer {
+public:
+    buffer(const any_allocator& source, std::size_t capacity, std::size_t alignment, const char* operation)
+        : memory_(source, capacity, operation, alignment), room_(capacity) {
+        if (on_host())
+            host_ = memory_.start().pointer();
+    }
+
+    /// Over someone else's memory.
+    buffer(const any_context& context, contract::foreign_memory foreign)
+        : memory_(context, foreign.start, foreign.bytes), size_(byte_count{foreign.bytes}),
+          contents_(contents::written), keeper_(std::move(foreign.keeper)) {
+        if (on_host())
+            host_ = memory_.start().pointer();
+    }
+
+    buffer(const buffer&) = delete;
+    buffer& operator=(const buffer&) = delete;
+    ~buffer() { await_transfer(); }
+
+    const allocation& memory() const { return memory_; }
+    context_state& context() const { return memory_.context(); }
+    bool on_host() const { return context().is_host(); }
+    bool is_blank() const { return contents_ != contents::written && !copy_; }
+
+    std::size_t size() const { return static_cast<std::size_t>(size_); }
+    void set_size(std::size_t bytes) { size_ = byte_count{bytes}; }
+    /// The size up to which the buffer may grow with no further check: its capacity, or 0 while it is lent.
+    std::size_t room() const { return room_; }
+    /// The memory itself on the host; elsewhere the host copy, if there is one.
+    std::byte* host() const { return host_; }
+
+    /// Forgets the contents. The buffer must not be lent.
+    void reset(contents to) {
+        await_transfer();
+        if (copy_ && !on_host())
+            copy_->table.drop({0, memory_.size()});
+        contents_ = to;
+        publish();
+    }
+
+    /// Takes another buffer's memory and contents, and gives it these. Neither may be lent.
+    void swap_contents(buffer& other) noexcept {
+        memory_.swap(other.memory_);
+        std::swap(size_, other.size_);
+        std::swap(room_, other.room_);
+        std::swap(host_, other.host_);
+        std::swap(copy_, other.copy_);
+        std::swap(last_use_, other.last_use_);
+        std::swap(streaming_, other.streaming_);
+        contents_ = other.contents_.exchange(contents_);
+        publish();
+        other.publish();
+    }
+
+    // Elements. The fast path is one look at the table.
+
+    template <class T>
+    T load(std::size_t offset) {
+        if (reaches<T>(offset, block_table::clean))
+            return *reinterpret_cast<const T*>(host_ + offset);
+        alignas(T) std::byte value[sizeof(T)];
+        access_slowly({offset, offset + sizeof(T)}, use::read, value);
+        return *std::launder(reinterpret_cast<const T*>(value));
+    }
+
+    template <class T>
+    void store(std::size_t offset, const T& value) {
+        if (reaches<T>(offset, block_table::dirty)) {
+            ::new (static_cast<void*>(host_ + offset)) T(value);
+            return;
+        }
+        T spilled(value); // Keeps `value` in a register on the fast path.
+        access_slowly({offset, offset + sizeof(T)}, use::update, std::addressof(spilled));
+    }
+
+    // Bulk access. `close` follows a successful use; if the use throws, the buffer is as it was.
+
+    place open(extent bytes, use how, side where, const char* cause) {
+        if (on_host() && contents_ == contents::written)
+            return memory_.start() + bytes.begin;
+        const std::lock_guard lock(mutex_);
+        return where == side::host && !on_host() ? open_host(bytes, how, cause) : open_device(bytes, how, cause);
+    }
+
+    /// `queued` says whether the use left work on the context's queue.
+    void close(extent bytes, use how, side where, bool queued, const char* cause) {
+        if (on_host()) {
+            if (contents_ != contents::written)
+                contents_ = contents::written;
+            return;
+        }
+        const std::lock_guard lock(mutex_);
+        if (where == side::device)
+            close_device(bytes, how, queued, cause);
+        else if (how != use::read)
+            copy_->table.mark_dirty(bytes);
+    }
+
+    /// What the host side has of some bytes, for choosing where to work on them.
+    struct residence {
+        bool held = false;  ///< It is up to date.
+        bool newer = false; ///< And the device is not.
+        bool lent = false;  ///< And it must be kept so.
+    };
+
+    residence on_host_side(extent bytes) {
+        if (on_host())
+            return {true, false, true};
+        if (states_.load(std::memory_order_acquire) == nullptr)
+            return {};
+        const std::lock_guard lock(mutex_);
+        residence result{caches() && copy_->table.holds(bytes)};
+        result.newer = result.held && copy_->table.any_dirty(bytes);
+        for (const loan_terms& loan : loans_)
+            if (result.held && loan.bytes.covers(bytes)) {
+                result.lent = true;
+                result.newer |= loan.writable;
+            }
+        return result;
+    }
+
+    /// Moves bytes between the device and host memory in the background. Every later use of the buffer waits for it.
+    std::shared_future<void> start_transfer(extent bytes, direction way, void* host, const char* cause) {
+        const std::lock_guard lock(mutex_);
+        if (!streaming_)
+            streaming_ = std::make_unique<streaming_state>();
+        // A transfer that is still under way is waited for in the background too, unless there is work to do here.
+        const use how = way == direction::up ? use::overwrite : use::read;
+        const bool settled = contents_ == contents::written && !copy_;
+        const place device = settled ? memory_.start() + bytes.begin : open_device(bytes, how, cause);
+        const bool unseen_work = !caches();
+        if (unseen_work || (!streaming_->last_use && !context().is_complete(last_use_)))
+            streaming_->last_use = context().queue().mark();
+        transfer job = way == direction::up ? transfer(device, host_place(host), bytes.size(), cause)
+                                            : transfer(host_place(host), device, bytes.size(), cause);
+        streaming_->transfer = context().shared().workers[static_cast<std::size_t>(way)].submit(
+            [job, earlier = streaming_->transfer, last_use = streaming_->last_use]() mutable {
+                // The future keeps this closure alive, and must not keep a chain of earlier ones with it.
+                if (const auto before = std::move(earlier); before.valid())
+                    before.wait();
+                if (const auto marker = std::move(last_use))
+                    marker->wait();
+                job.run_aside();
+            });
+        close_device(bytes, how, false, cause);
+        return streaming_->transfer;
+    }
+
+    // Loans.
+
+    struct loan_terms {
+        extent bytes;
+        side where;
+        bool writable;
+        bool open_ended; ///< It has no scope, and ends when `recall` says so.
+    };
+    using loan_ticket = std::list<loan_terms>::iterator;
+
+    std::pair<loan_ticket, place> lend(const loan_terms& terms, const char* cause) {
+        const std::lock_guard lock(mutex_);
+        return lend_locked(terms, cause);
+    }
+
+    /// Ends a scoped loan, and destroys the buffer if its vector has gone.
+    void take_back(loan_ticket ticket) noexcept {
+        std::unique_lock lock(mutex_);
+        try {
+            end_loan(ticket);
+        } catch (const std::exception& failure) {
+            report(failure.what());
+        }
+        const bool abandoned = orphaned_ && !has_scoped_loan();
+        lock.unlock();
+        if (abandoned)
+            delete this;
+    }
+
+    /// The whole buffer as host memory, until `recall`.
+    std::byte* lend_open_ended(bool writable, const char* cause) {
+        if (open_loan_.load(std::memory_order_acquire) < (writable ? block_table::dirty : block_table::clean))
+            start_open_loan(writable, cause);
+        return host_;
+    }
+
+    bool is_lent_to_host() {
+        const std::lock_guard lock(mutex_);
+        return has_host_loan();
+    }
+
+    /// Ends the open-ended loan.
+    void recall() {
+        if (open_loan_.load(std::memory_order_acquire) == block_table::absent)
+            return;
+        const std::lock_guard lock(mutex_);
+        for (auto loan = loans_.begin(); loan != loans_.end();)
+            if (const auto current = loan++; current->open_ended)
+                end_loan(current);
+        open_loan_ = block_table::absent;
+    }
+
+    /// Call before a change of size or place. Throws under a view, and ends the open-ended loan.
+    void prepare_to_move(const char* operation) {
+        if (loans_.empty())
+            return;
+        if (has_scoped_loan())
+            fail<error>(operation, ": a host_view or device_view of this vector (", size(), " bytes on ",
+                        context().name(), ") is still alive");
+        recall();
+    }
+
+    /// The deleter of a vector's buffer. Memory that a view still points into outlives the vector.
+    struct abandon {
+        void operator()(buffer* owned) const noexcept {
+            if (!owned->has_scoped_loan())
+                return delete owned;
+            report("ferry: a vector was destroyed or replaced while a host_view or device_view of it was alive; its "
+                   "memory is kept until the view ends");
+            owned->orphaned_ = true;
+        }
+    };
+
+private:
+    /// A type of its own, so that a compiler knows that writing an element does not change it.
+    enum class byte_count : std::size_t {};
+
+    struct host_copy {
+        host_copy(std::size_t capacity, bool own_memory)
+            : memory(host_allocator(), own_memory ? capacity : 0, "host access", block_pool::alignment),
+              table(capacity) {}
+        allocation memory;
+        block_table table;
+    };
+
+    /// Only buffers that are transferred asynchronously have one.
+    struct streaming_state {
+        std::shared_future<void> transfer;
+        /// Lets the next transfer wait for this buffer's kernels and not for later ones on other buffers.
+        std::shared_ptr<contract::marker> last_use;
+    };
+
+    template <class T>
+    bool reaches(std::size_t offset, block_table::state wanted) const {
+        const auto* states = states_.load(std::memory_order_acquire);
+        const auto has = [&](std::size_t byte) {
+            return states[byte / block_table::block].load(std::memory_order_acquire) >= wanted;
+        };
+        constexpr bool may_straddle = sizeof(T) > alignof(T);
+        return sizeof(T) <= block_table::block && states != nullptr && has(offset) &&
+               (!may_straddle || has(offset + sizeof(T) - 1));
+    }
+
+    [[gnu::cold, gnu::noinline]] void access_slowly(extent bytes, use how, void* value) {
+        const char* cause = "element access";
+        const std::lock_guard lock(mutex_);
+        const bool cached = caches();
+        if (cached && !on_host() && !(copy_ && copy_->table.holds(bytes)))
+            open_host(ensure_copy().read_ahead(bytes), use::read, cause);
+        const place element = cached && !on_host() ? host_place(host_ + bytes.begin) : open_device(bytes, how, cause);
+        if (how == use::read)
+            transfer(host_place(value), element, bytes.size(), cause).run();
+        else
+            transfer(element, host_place(value), bytes.size(), cause).run();
+        if (on_host()) {
+            if (!copy_)
+                ensure_copy().mark_dirty({0, memory_.size()});
+            publish();
+        } else if (!cached) {
+            close_device(bytes, how, false, cause);
+        } else if (how != use::read) {
+            copy_->table.mark_dirty(bytes);
+        }
+    }
+
+    bool caches() const { return on_host() || (memory_.owns() && device_loans_ == 0); }
+
+    /// Shows the table to the fast path, or hides it.
+    void publish() {
+        const bool usable = copy_ && caches() && (!on_host() || contents_ == contents::written);
+        states_.store(usable ? copy_->table.states() : nullptr, std::memory_order_release);
+    }
+
+    block_table& ensure_copy() {
+        if (!copy_) {
+            copy_ = std::make_unique<host_copy>(memory_.size(), !on_host());
+            if (!on_host()) {
+                host_ = copy_->memory.start().pointer();
+                publish();
+            }
+        }
+        return copy_->table;
+    }
+
+    void await_transfer() const {
+        if (streaming_ && streaming_->transfer.valid())
+            streaming_->transfer.wait();
+    }
+
+    extent in_use(extent bytes) const { return intersection(bytes, {0, size()}); }
+
+    void upload(extent bytes, const char* cause) {
+        transfer(memory_.start() + bytes.begin, host_place(host_ + bytes.begin), in_use(bytes).size(), cause).run();
+    }
+
+    void fetch(extent bytes, const char* cause) {
+        ensure_copy().fetch(bytes, [&](extent run) {
+            if (contents_ == contents::written)
+                transfer(host_place(host_ + run.begin), memory_.start() + run.begin, in_use(run).size(), cause).run();
+            else
+                fill_memory(host_place(host_ + run.begin), in_use(run).size(), "", 1);
+        });
+    }
+
+    /// Calls `keep(extent)` for the blocks whose old contents outlast a use: all, or an overwrite's ragged ends.
+    template <class Keep>
+    void for_each_kept(extent bytes, use how, const Keep& keep) const {
+        const extent blocks = block_table::rounded(bytes);
+        if (how != use::overwrite)
+            return keep(blocks);
+        if (blocks.begin != bytes.begin)
+            keep(extent{blocks.begin, blocks.begin + block_table::block});
+        if (blocks.end != bytes.end && bytes.end < size())
+            keep(extent{blocks.end - block_table::block, blocks.end});
+    }
+
+    place open_host(extent bytes, use how, const char* cause) {
+        await_transfer();
+        ensure_copy();
+        for_each_kept(bytes, how, [&](extent kept) { fetch(kept, cause); });
+        return host_place(host_ + bytes.begin);
+    }
+
+    place open_device(extent bytes, use how, const char* cause) {
+        await_transfer();
+        if (contents_ != contents::written && !(how == use::overwrite && bytes.covers({0, size()}))) {
+            if (contents_ == contents::zero) {
+                fill_memory(memory_.start(), size(), "", 1);
+                note_queued_work();
+            }
+            contents_ = contents::written;
+        }
+        if (copy_ && !on_host())
+            for_each_kept(bytes, how, [&](extent kept) {
+                const char* why = cause;
+                for (const loan_terms& loan : loans_)
+                    if (loan.where == side::host && loan.writable) {
+                        absorb(intersection(loan.bytes, kept), cause);
+                        why = "a vector on loan to the host";
+                    }
+                copy_->table.flush(kept, [&](extent run) { upload(run, why); });
+            });
+        return memory_.start() + bytes.begin;
+    }
+
+    void close_device(extent bytes, use how, bool queued, const char* cause) {
+        if (queued)
+            note_queued_work();
+        if (how == use::read)
+            return;
+        contents_ = contents::written;
+        if (!copy_)
+            return;
+        copy_->table.drop(bytes);
+        for (const loan_terms& loan : loans_)
+            if (loan.where == side::host)
+                fetch(loan.bytes, loan.open_ended ? "a vector on loan to the host" : cause);
+    }
+
+    void note_queued_work() {
+        last_use_ = context().stamp();
+        if (streaming_)
+            streaming_->last_use = context().queue().mark();
+    }
+
+    /// Takes in what may have been written to lent host memory. Of someone else's memory, not a byte more is touched.
+    void absorb(extent bytes, const char* cause) {
+        if (memory_.owns())
+            copy_->table.mark_dirty(bytes);
+        else if (!bytes.empty())
+            upload(bytes, cause);
+    }
+
+    std::pair<loan_ticket, place> lend_locked(const loan_terms& terms, const char* cause) {
+        for (const loan_terms& other : loans_)
+            if (other.where != terms.where && (other.writable || terms.writable) && !on_host())
+                fail<error>(cause, ": this vector (", size(), " bytes on ", context().name(), ") is on loan to the ",
+                            other.where == side::host ? "host" : "device", ", and one of the two loans may write; ",
+                            other.open_ended ? "call to_device first" : "end the other view first");
+        const place start = terms.where == side::host && !on_host() ? open_host(terms.bytes, use::read, cause)
+                                                                    : open_device(terms.bytes, use::read, cause);
+        const auto ticket = loans_.insert(loans_.end(), terms);
+        device_loans_ += terms.where == side::device ? 1 : 0;
+        room_ = 0;
+        publish();
+        return {ticket, start};
+    }
+
+    void end_loan(loan_ticket ticket) {
+        const loan_terms loan = *ticket;
+        loans_.erase(ticket);
+        device_loans_ -= loan.where == side::device ? 1 : 0;
+        if (loans_.empty())
+            room_ = memory_.size();
+        if (on_host())
+            return;
+        if (loan.where == side::device) {
+            close_device(loan.bytes, loan.writable ? use::update : use::read, true, "device_view");
+        } else {
+            if (!memory_.owns() && !has_host_loan())
+                copy_->table.drop({0, size()});
+            if (loan.writable)
+                absorb(loan.bytes, "host_view");
+        }
+        publish();
+    }
+
+    [[gnu::cold, gnu::noinline]] void start_open_loan(bool writable, const char* cause) {
+        const std::lock_guard lock(mutex_);
+        const block_table::state wanted = writable ? block_table::dirty : block_table::clean;
+        if (open_loan_ >= wanted)
+            return;
+        if (!on_host())
+            trace("loan of ", size(), " bytes on ", context().name(), " to the host for ", cause);
+        lend_locked({{0, size()}, side::host, writable, true}, cause);
+        open_loan_.store(wanted, std::memory_order_release);
+    }
+
+    bool has_host_loan() const { return loans_.size() > device_loans_; }
+
+    bool has_scoped_loan() const {
+        return std::any_of(loans_.begin(), loans_.end(), [](const loan_terms& loan) { return !loan.open_ended; });
+    }
+
+    std::atomic<const std::atomic<block_table::state>*> states_{nullptr};
+    std::byte* host_ = nullptr;
+    allocation memory_;
+    byte_count size_{};
+    std::size_t room_ = 0;
+    std::atomic<contents> contents_{contents::unset};
+    std::atomic<block_table::state> open_loan_{block_table::absent}; ///< Clean when read-only, dirty when writable.
+    bool orphaned_ = false;
+    unsigned device_loans_ = 0;
+    /// A block from a pool may still be in use by its last owner's work.
+    std::uint64_t last_use_ = on_host() ? 0 : context().stamp();
+    std::unique_ptr<host_copy> copy_;
+    std::unique_ptr<streaming_state> streaming_;
+    std::list<loan_terms> loans_;
+    std::shared_ptr<void> keeper_;
+    std::mutex mutex_;
+};
+
+} // namespace ferry::detail
+
+#endif

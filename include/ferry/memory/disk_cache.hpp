@@ -1,0 +1,74 @@
+#ifndef FERRY_MEMORY_DISK_CACHE_HPP
+#define FERRY_MEMORY_DISK_CACHE_HPP
+
+// Built kernels, kept between runs. An entry holds its whole key and a checksum, and appears by an atomic rename, so
+// a damaged, colliding or half-written one is merely a miss. A cache that cannot be written is merely cold.
+
+#include <ferry/core/settings.hpp>
+#include <ferry/core/text.hpp>
+
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace ferry::detail::disk_cache {
+
+/// Empty when the process has no place for a cache.
+inline std::string folder() {
+    if (std::string chosen = environment("FERRY_CACHE_DIR"); !chosen.empty())
+        return chosen;
+    if (const std::string base = environment("XDG_CACHE_HOME"); !base.empty())
+        return base + "/ferry";
+    const std::string home = environment("HOME");
+    return home.empty() ? home : home + "/.cache/ferry";
+}
+
+inline std::string digest(std::string_view bytes) { return text(std::hash<std::string_view>()(bytes)); }
+
+inline std::string header(const std::string& key, std::string_view binary) {
+    return text(key, '\0', digest(binary), '\0');
+}
+
+using file = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// Empty on a miss.
+inline std::string find(const std::string& key) {
+    const std::string place = folder();
+    const file in(place.empty() ? nullptr : std::fopen(text(place, '/', digest(key)).c_str(), "rb"), std::fclose);
+    std::string entry;
+    char piece[4096];
+    for (std::size_t got = 0; in && (got = std::fread(piece, 1, sizeof piece, in.get())) != 0;)
+        entry.append(piece, got);
+    const std::size_t last = entry.find('\0', key.size() + 1);
+    if (last == std::string::npos)
+        return {};
+    std::string binary = entry.substr(last + 1);
+    return entry.compare(0, last + 1, header(key, binary)) == 0 ? binary : std::string();
+}
+
+inline void store(const std::string& key, const std::string& binary) {
+    const std::string place = folder();
+    if (place.empty() || binary.empty())
+        return;
+    std::error_code ignored;
+    std::filesystem::create_directories(place, ignored);
+    const std::string path = text(place, '/', digest(key));
+    const std::string draft = text(path, '.', std::chrono::steady_clock::now().time_since_epoch().count());
+    const std::string entry = header(key, binary) + binary;
+    file out(std::fopen(draft.c_str(), "wbx"), std::fclose);
+    if (!out)
+        return;
+    std::fwrite(entry.data(), 1, entry.size(), out.get());
+    out.reset();
+    if (std::rename(draft.c_str(), path.c_str()) != 0)
+        std::remove(draft.c_str());
+}
+
+} // namespace ferry::detail::disk_cache
+
+#endif
