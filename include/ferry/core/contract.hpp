@@ -61,6 +61,7 @@ public:
 };
 
 class queue;
+struct sort_job;
 
 /// Device memory that two domains on one card can both address. Each side owns one of these.
 class shared_memory {
@@ -144,6 +145,8 @@ public:
         return false;
     }
     virtual void launch(kernel&, const contract::launch&) {}
+    /// Queues a sort by a library of the domain's own, or returns false if it has none. See core/sort.hpp.
+    virtual bool sort(sort_job&) { return false; }
 
     virtual void finish() = 0;
     /// A null marker means that all work is complete.

@@ -8,6 +8,7 @@
 //   GLOBAL, LOCAL            qualify pointers to device memory and to a group's memory
 //   SHARED                   declares a variable in a group's memory
 //   BARRIER()                makes the whole group wait and see its writes to that memory
+//   LOCAL_INCREMENT(p)       adds 1, atomically, to a u32 in that memory
 //   ITEM, GROUP, GROUPS      this work item within its group, its group, and the number of groups
 //   i8 ... i64, u8 ... u64   integers of a fixed width
 //   word16                   16 bytes that move in one access

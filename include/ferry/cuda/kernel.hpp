@@ -18,6 +18,7 @@ inline constexpr const char* dialect = R"(
 #define LOCAL
 #define SHARED __shared__
 #define BARRIER() __syncthreads()
+#define LOCAL_INCREMENT(p) atomicAdd(p, 1u)
 #define ITEM ((u32)threadIdx.x)
 #define GROUP ((u64)blockIdx.x)
 #define GROUPS ((u64)gridDim.x)

@@ -21,7 +21,7 @@ struct work_shape {
     /// FERRY_GPU_SHAPE=1 treats every device as a GPU, so that those kernels can be tested without one.
     explicit work_shape(const contract::device_properties& device) : units(device.compute_units) {
         static const bool forced = switch_setting("FERRY_GPU_SHAPE");
-        wide = forced || device.kind == contract::device_kind::gpu;
+        wide = (forced || device.kind == contract::device_kind::gpu) && device.max_group_size >= least_group_size;
         group_size = wide ? std::min(preferred_group_size, floor_power_of_two(device.max_group_size)) : 1;
     }
 
@@ -46,6 +46,7 @@ struct work_shape {
 )");
     }
 
+    static constexpr std::size_t least_group_size = 32; ///< Scans and sorts share work among this many items.
     static constexpr std::size_t preferred_group_size = 256;
     std::size_t units;
     bool wide;
@@ -89,12 +90,17 @@ void launch_kernel(context_state& context, kernel_key key, const char* cause, co
     }
 }
 
+template <class T>
+contract::argument argument_of(const T& value) {
+    return {&value, sizeof value}; // NOLINT(bugprone-sizeof-expression): a handle's own bytes are meant.
+}
+
 /// `launch_kernel` for a FOR_EACH over `count` steps, with the arguments written out.
 template <class MakeSource, class... Arguments>
 void launch_for_each(context_state& context, kernel_key key, const char* cause, const MakeSource& make_source,
                      std::size_t count, const Arguments&... values) {
     const work_shape shape(context.properties());
-    const contract::argument arguments[] = {{&values, sizeof values}...};
+    const contract::argument arguments[] = {argument_of(values)...};
     launch_kernel(context, key, cause, make_source,
                   {shape.groups_for(count), shape.group_size, arguments, std::size(arguments)});
 }

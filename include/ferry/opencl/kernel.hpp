@@ -21,6 +21,7 @@ inline constexpr const char* dialect = R"(
 #define LOCAL __local
 #define SHARED __local
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define LOCAL_INCREMENT(p) atomic_inc(p)
 #define ITEM ((u32)get_local_id(0))
 #define GROUP ((u64)get_group_id(0))
 #define GROUPS ((u64)get_num_groups(0))
