@@ -16,7 +16,7 @@ namespace ferry::detail {
 class bridge {
 public:
     /// Each hand-over between two APIs costs about 0.3 ms, so less than this goes faster through the host.
-    static inline FERRY_TUNE std::size_t threshold = 4 * mib;
+    static constexpr std::size_t threshold = 4 * mib;
 
     struct end {
         contract::queue& queue;
@@ -54,7 +54,7 @@ public:
 
 private:
     /// Two hand-overs to a gibibyte cost less than the copies do.
-    static inline FERRY_TUNE std::size_t max_size = 512 * mib;
+    static constexpr std::size_t max_size = 512 * mib;
 
     bool build(const std::shared_ptr<contract::device>& exporter, contract::device& importer, std::size_t bytes) {
         const std::size_t wanted =

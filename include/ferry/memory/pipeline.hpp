@@ -2,8 +2,8 @@
 #define FERRY_MEMORY_PIPELINE_HPP
 
 // The staged route. A driver moves pageable memory through its own pinned buffer on one thread, at the speed of one
-// memcpy. Here several threads each copy chunks through two pinned slots, so that one slot is on the wire while the
-// other is being copied, and together they keep the wire full.
+// memcpy. Here the data goes in chunks through a ring of pinned slots: some are on the wire while a team of threads
+// copies the others, piece by piece. Only the leader calls the driver, whose lock is slow when threads contend for it.
 
 #include <ferry/core/host_bytes.hpp>
 #include <ferry/core/parallel.hpp>
@@ -12,126 +12,185 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
+#include <future>
 #include <memory>
+#include <thread>
 
 namespace ferry::detail {
 
-/// One thread's two slots on one device. It never lets go of a slot that the device is still using.
-class slot_pair {
+/// One end of a pipeline as the CPU sees it: host memory itself, or a ring of slots in front of a device.
+class pipeline_end {
 public:
-    /// Host memory needs no slots.
-    slot_pair(place side, direction way, std::size_t worker) : needed_(!side.on_host()) {
-        if (!needed_)
+    pipeline_end(place side, direction way, std::size_t chunk_bytes) : side_(side), way_(way), chunk_(chunk_bytes) {
+        if (side.on_host())
             return;
         staging& source = side.context->shared().staging;
-        lane_ = &source.lane(way, worker);
-        lease_ = source.borrow();
+        lane_ = &source.lane(way);
+        ring_ = source.borrow();
     }
-    slot_pair(const slot_pair&) = delete;
-    slot_pair& operator=(const slot_pair&) = delete;
+    pipeline_end(const pipeline_end&) = delete;
+    pipeline_end& operator=(const pipeline_end&) = delete;
 
-    ~slot_pair() {
-        for (std::size_t turn = 0; turn < 2; ++turn)
+    /// Never lets go of a slot that the device is still using.
+    ~pipeline_end() {
+        for (std::size_t slot = 0; slot < staging::slots; ++slot)
             try {
-                await(turn);
+                await(slot);
             } catch (const std::exception&) { // Only while another error unwinds.
             }
     }
 
-    bool ready() const { return !needed_ || lease_; }
+    bool on_host() const { return lane_ == nullptr; }
+    bool ready() const { return on_host() || ring_; }
 
-    /// The slot whose turn it is, once the device is done with it.
-    std::byte* await(std::size_t turn) {
-        if (const auto marker = std::move(markers_[turn % 2]))
+    std::byte* at(std::size_t offset) const {
+        return on_host() ? side_.pointer() + offset : ring_.get() + offset % (staging::slots * chunk_);
+    }
+
+    /// Puts a chunk on the wire.
+    void start(std::size_t chunk, std::size_t bytes) {
+        const std::size_t offset = chunk * chunk_;
+        if (!on_host())
+            markers_[chunk % staging::slots] = way_ == direction::up
+                                                   ? lane_->start_write(side_.at + offset, at(offset), bytes)
+                                                   : lane_->start_read(at(offset), side_.at + offset, bytes);
+    }
+
+    /// Returns when the device is done with a chunk's slot.
+    void await(std::size_t chunk) {
+        if (const auto marker = std::move(markers_[chunk % staging::slots]))
             marker->wait();
-        return slot(turn);
-    }
-
-    void start_read(std::size_t turn, contract::address from, std::size_t bytes) {
-        markers_[turn % 2] = lane_->start_read(slot(turn), from, bytes);
-    }
-    void start_write(std::size_t turn, contract::address to, std::size_t bytes) {
-        markers_[turn % 2] = lane_->start_write(to, slot(turn), bytes);
     }
 
 private:
-    std::byte* slot(std::size_t turn) const { return lease_ ? lease_.get() + turn % 2 * staging::slot_bytes : nullptr; }
-
-    bool needed_;
+    place side_;
+    direction way_;
+    std::size_t chunk_;
     contract::queue* lane_ = nullptr;
-    staging::lease lease_{nullptr, {nullptr}};
-    std::array<std::unique_ptr<contract::marker>, 2> markers_;
+    staging::lease ring_{nullptr, {nullptr}};
+    std::array<std::unique_ptr<contract::marker>, staging::slots> markers_;
 };
 
-/// An upload, a download, or both at once between two devices.
+/// An upload, a download, or both at once between two devices. Both ranges must be free of queued work.
 class pipeline {
 public:
-    pipeline(place to, place from, std::size_t bytes)
-        : to_(to), from_(from), bytes_(bytes),
-          workers_(std::min({team_size(), max_workers, divide_up(bytes, min_chunk)})),
-          chunk_(
-              std::clamp(round_up(bytes / (workers_ * chunks_per_worker), 4 * kib), min_chunk, staging::slot_bytes)) {}
+    /// Runs on `helpers` if there are any, and otherwise on the caller's OpenMP team. Transfers with helpers often run
+    /// both ways at once, and two rings of half the size stay in the shared cache.
+    pipeline(place to, place from, std::size_t bytes, staging::crew* helpers)
+        : bytes_(bytes), helpers_(helpers), chunk_(std::clamp(round_up(bytes / staging::slots, piece_bytes), min_chunk,
+                                                              staging::slot_bytes / (helpers != nullptr ? 2 : 1))),
+          in_(from, direction::down, chunk_), out_(to, direction::up, chunk_) {}
 
-    /// Both ranges must be free of queued work. Returns false, having moved nothing, if no staging was to be had.
+    /// Returns false, having moved nothing, if no staging was to be had.
     bool run() {
-        if (workers_ == 1)
-            work(0);
+        if (!in_.ready() || !out_.ready())
+            return false;
+        if (helpers_ != nullptr)
+            run_with(*helpers_);
         else
             run_team([this](std::size_t member, std::size_t) {
-                if (member < workers_)
-                    work(member);
+                if (member == 0)
+                    lead();
+                else if (member < staging::max_threads)
+                    help();
             });
-        return next_ != 0;
+        return true;
     }
-
-    /// One core copies at a fifth of PCIe 5's rate, and less when its neighbours copy too.
-    static inline FERRY_TUNE std::size_t max_workers = 12;
-    static inline FERRY_TUNE std::size_t min_chunk = 256 * kib;
-    /// The wire idles while the first chunk is copied, so short transfers use short chunks.
-    static inline FERRY_TUNE std::size_t chunks_per_worker = 2;
-    static inline FERRY_TUNE std::size_t stream_up = 0;
-    static inline FERRY_TUNE std::size_t stream_down = 1;
 
 private:
-    extent claim() {
-        const std::size_t begin = next_.fetch_add(chunk_);
-        return intersection({begin, begin + chunk_}, {0, bytes_});
-    }
+    /// What a thread copies at a time. Small pieces put the whole team on the first chunk, which the wire waits for.
+    static constexpr std::size_t piece_bytes = 32 * kib;
+    /// A short transfer still fills a ring, so that copying and the wire overlap, until commands would cost too much.
+    static constexpr std::size_t min_chunk = 1 * mib;
+    /// A device reads lines that are dirty in a core's own cache at half speed, so short uploads bypass the caches. A
+    /// long one pushes its slots out to the shared cache by itself, which is faster still.
+    static constexpr std::size_t long_upload = 64 * mib;
+    static constexpr std::size_t cache_line = 64;
 
-    void work(std::size_t worker) {
-        slot_pair in(from_, direction::down, worker);
-        slot_pair out(to_, direction::up, worker);
-        if (!in.ready() || !out.ready())
-            return;
-        const auto fetch = [&](std::size_t turn) {
-            const extent chunk = claim();
-            if (!chunk.empty() && !from_.on_host())
-                in.start_read(turn, from_.at + chunk.begin, chunk.size());
-            return chunk;
-        };
-        std::size_t turn = 0;
-        for (extent chunk = fetch(turn); !chunk.empty(); ++turn) {
-            const extent following = from_.on_host() ? extent{} : fetch(turn + 1);
-            const std::byte* data = from_.on_host() ? from_.pointer() + chunk.begin : in.await(turn);
-            if (to_.on_host()) {
-                copy_piece(to_.pointer() + chunk.begin, data, chunk.size(),
-                           stream_down == 2 ? SIZE_MAX : stream_down * bytes_);
-            } else {
-                copy_piece(out.await(turn), data, chunk.size(), stream_up == 2 ? SIZE_MAX : stream_up * bytes_);
-                out.start_write(turn, to_.at + chunk.begin, chunk.size());
+    /// Sends the helpers home when the leader leaves, by an exception too.
+    struct finisher {
+        std::atomic<bool>& finished;
+        ~finisher() { finished = true; }
+    };
+
+    /// Takes up to half of the machine: the rest is the program's, or the other direction's.
+    void run_with(staging::crew& helpers) {
+        struct awaited {
+            std::shared_future<void> done;
+            ~awaited() {
+                if (done.valid())
+                    done.wait();
             }
-            chunk = from_.on_host() ? claim() : following;
-        }
-        out.await(turn);
-        out.await(turn + 1);
+        };
+        std::array<awaited, std::tuple_size_v<staging::crew>> jobs;
+        const finisher dismiss{finished_};
+        static const std::size_t half = std::max(2U, std::thread::hardware_concurrency() / 2);
+        const std::size_t threads = std::min({half, staging::max_threads, divide_up(bytes_, min_chunk)});
+        for (std::size_t i = 0; i + 1 < threads; ++i)
+            jobs[i].done = helpers[i].submit([this] { help(); });
+        lead();
     }
 
-    place to_;
-    place from_;
+    extent span_of(std::size_t chunk) const {
+        return intersection({chunk * chunk_, (chunk + 1) * chunk_}, {0, bytes_});
+    }
+
+    /// Each step moves three chunks on by one stage: one is fetched, an earlier one is opened to the team, and a still
+    /// earlier one is sent. The stages span less than a ring, so no slot is reused before its time.
+    void lead() {
+        const finisher dismiss{finished_};
+        const std::size_t chunks = divide_up(bytes_, chunk_);
+        const std::size_t fetching = in_.on_host() ? 0 : staging::slots / 2;
+        constexpr std::size_t copying = staging::slots / 2 - 1;
+        for (std::size_t step = 0; step < chunks + fetching + copying; ++step) {
+            if (step < chunks)
+                in_.start(step, span_of(step).size());
+            if (const std::size_t chunk = step - fetching; step >= fetching && chunk < chunks) {
+                in_.await(chunk);
+                out_.await(chunk);
+                opened_.store(span_of(chunk).end, std::memory_order_release);
+            }
+            if (const std::size_t chunk = step - fetching - copying; step >= fetching + copying) {
+                std::atomic<std::size_t>& copied = copied_[chunk % staging::slots];
+                while (copied.load(std::memory_order_acquire) != span_of(chunk).size())
+                    copy_or_yield();
+                copied.store(0, std::memory_order_relaxed);
+                out_.start(chunk, span_of(chunk).size());
+            }
+        }
+        for (std::size_t slot = 0; slot < staging::slots; ++slot)
+            out_.await(slot);
+    }
+
+    void help() {
+        while (!finished_.load(std::memory_order_relaxed) && claimed_.load(std::memory_order_relaxed) < bytes_)
+            copy_or_yield();
+    }
+
+    void copy_or_yield() {
+        std::size_t begin = claimed_.load(std::memory_order_relaxed);
+        do {
+            if (begin >= opened_.load(std::memory_order_acquire))
+                return std::this_thread::yield();
+        } while (!claimed_.compare_exchange_weak(begin, begin + piece_bytes, std::memory_order_relaxed));
+        const std::size_t size = std::min(piece_bytes, bytes_ - begin);
+        if (out_.on_host() ? bytes_ >= streaming_threshold : bytes_ < long_upload)
+            stream_bytes(out_.at(begin), in_.at(begin), size);
+        else
+            std::memcpy(out_.at(begin), in_.at(begin), size);
+        copied_[begin / chunk_ % staging::slots].fetch_add(size, std::memory_order_release);
+    }
+
     std::size_t bytes_;
-    std::size_t workers_;
+    staging::crew* helpers_;
     std::size_t chunk_;
-    std::atomic<std::size_t> next_{0};
+    pipeline_end in_;
+    pipeline_end out_;
+    alignas(cache_line) std::atomic<std::size_t> opened_{0}; ///< The team may copy the bytes before this one,
+    std::atomic<std::size_t> claimed_{0};                    ///< and has begun on those before this.
+    std::atomic<bool> finished_{false};
+    alignas(cache_line) std::array<std::atomic<std::size_t>, staging::slots> copied_{};
 };
 
 } // namespace ferry::detail

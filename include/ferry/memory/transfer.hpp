@@ -25,7 +25,8 @@ inline bool staging_forced() {
     return forced;
 }
 
-inline FERRY_TUNE std::size_t staging_threshold = 1 * mib;
+/// Below this, waking the team costs more than it saves.
+inline constexpr std::size_t staging_threshold = 1 * mib;
 
 class transfer {
 public:
@@ -41,7 +42,7 @@ public:
             last_route = to_.on_host() ? "host copy" : "device copy";
             to_.context->queue().copy(to_.at, from_.at, bytes_);
         } else if (to_.on_host() || from_.on_host()) {
-            across_the_wire(device_side().context->queue(), true);
+            across_the_wire(device_side().context->queue(), nullptr);
         } else {
             between_devices();
         }
@@ -50,15 +51,15 @@ public:
     /// Between the host and a device, on the side queues, with no regard for what the context has queued.
     void run_aside() {
         const direction way = to_.on_host() ? direction::down : direction::up;
-        across_the_wire(device_side().context->shared().staging.lane(way), false);
+        staging& aside = device_side().context->shared().staging;
+        across_the_wire(aside.lane(way), &aside.helpers(way));
     }
 
 private:
-    /// Below this, waking the team costs more than it saves.
-
     place device_side() const { return to_.on_host() ? from_ : to_; }
 
-    void across_the_wire(contract::queue& queue, bool ordered) {
+    /// `helpers` is null unless the transfer runs aside.
+    void across_the_wire(contract::queue& queue, staging::crew* helpers) {
         context_state& device = *device_side().context;
         const std::byte* host = (to_.on_host() ? to_ : from_).pointer();
         const bool stage = staging_forced() || (bytes_ >= staging_threshold && !device.properties().shares_host_memory);
@@ -66,9 +67,9 @@ private:
             return queue.device()->is_pinned(host) && queue.device()->is_pinned(host + bytes_ - 1);
         };
         if (stage && !pinned() && attempt([&] {
-                if (ordered)
+                if (helpers == nullptr)
                     device.finish();
-                return pipeline(to_, from_, bytes_).run();
+                return pipeline(to_, from_, bytes_, helpers).run();
             }))
             return record("staged", true);
         if (to_.on_host())
@@ -98,7 +99,7 @@ private:
         // Staging gains nothing on a side whose memory is the host's, but its chunks still overlap the two copies.
         if ((staging_forced() || bytes_ >= staging_threshold) && attempt([&] {
                 to_.context->finish();
-                return pipeline(to_, from_, bytes_).run();
+                return pipeline(to_, from_, bytes_, nullptr).run();
             }))
             return record("staged through the host", true);
         const allocation middle(host_allocator(), std::min(bytes_, staging::slot_bytes), cause_);

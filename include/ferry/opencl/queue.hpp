@@ -67,7 +67,11 @@ public:
             return finish();
         }
         // A blocking write promises only that the source is free again; waiting promises that the data has arrived.
-        start_write(to, from, bytes)->wait();
+        marker arrived(device()->properties().name);
+        check(clEnqueueWriteBuffer(*native_, memory_of(to), CL_TRUE, to.offset, bytes, from, 0, nullptr,
+                                   &arrived.event.get()),
+              "an upload", bytes);
+        arrived.wait();
     }
 
     void read(void* to, contract::address from, std::size_t bytes) override {
