@@ -5,6 +5,7 @@
 #include <ferry/core/numeric.hpp>
 #include <ferry/cuda/api.hpp>
 #include <ferry/cuda/device.hpp>
+#include <ferry/cuda/sort.hpp>
 
 #include <boost/container/small_vector.hpp>
 #include <thrust/system/cuda/detail/util.h>
@@ -140,6 +141,17 @@ public:
                                        dim3(static_cast<unsigned>(shape.group_size)), arguments.data(), 0, stream_),
                       "a kernel launch");
     }
+
+#ifdef FERRY_WITH_CUB
+    bool sort(contract::sort_job& job) override {
+        const device_guard current(device_.ordinal());
+        const cudaError_t status = cub_sort(job, stream_);
+        // The query for workspace fails if the unit was compiled for other cards, and ferry's own sort then serves.
+        if (job.workspace.handle != nullptr)
+            device_.check(status, "a sort", job.count * job.key_width);
+        return succeeded(status);
+    }
+#endif
 
     void finish() override {
         const device_guard current(device_.ordinal());

@@ -1,0 +1,31 @@
+# Each line of tests.txt is a folder, and the folder is one program. "staged" after the name runs it a second time with
+# every transfer forced through the staging pipeline.
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC ferry::ferry)
+add_custom_target(tests)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tests.txt)
+file(STRINGS tests.txt lines)
+foreach(line IN LISTS lines)
+    separate_arguments(words UNIX_COMMAND ${line})
+    list(POP_FRONT words folder)
+    file(GLOB present CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(NOT present)
+        continue()
+    endif()
+    ferry_add_program(test_${folder} -O0 ${folder}/*.cpp ${folder}/*.cu)
+    target_link_libraries(test_${folder} PRIVATE test_support)
+    add_dependencies(tests test_${folder})
+    foreach(suite general host opencl cuda)
+        ferry_add_test(${folder}.${suite} test_${folder} --run_test=${suite})
+        if("staged" IN_LIST words AND suite MATCHES "opencl|cuda")
+            ferry_add_test(${folder}.${suite}.staged test_${folder} --run_test=${suite})
+            set_tests_properties(${folder}.${suite}.staged PROPERTIES ENVIRONMENT FERRY_FORCE_STAGING=1)
+        endif()
+    endforeach()
+endforeach()
+
+add_subdirectory(bench EXCLUDE_FROM_ALL)
