@@ -75,25 +75,25 @@ private:
 /// An upload, a download, or both at once between two devices. Both ranges must be free of queued work.
 class pipeline {
 public:
-    /// Runs on `helpers` if there are any, and otherwise on the caller's OpenMP team. Transfers with helpers often run
-    /// both ways at once, and two rings of half the size stay in the shared cache.
-    pipeline(place to, place from, std::size_t bytes, staging::crew* helpers)
-        : bytes_(bytes), helpers_(helpers), chunk_(std::clamp(round_up(bytes / staging::slots, piece_bytes), min_chunk,
-                                                              staging::slot_bytes / (helpers != nullptr ? 2 : 1))),
+    /// Runs on the threads of `aside`, or if that is null on the caller's OpenMP team. Transfers that run aside often
+    /// go both ways at once, and two rings of half the size stay in the shared cache.
+    pipeline(place to, place from, std::size_t bytes, staging* aside)
+        : bytes_(bytes), aside_(aside), chunk_(std::clamp(round_up(bytes / staging::slots, piece_bytes), min_chunk,
+                                                          staging::slot_bytes / (aside != nullptr ? 2 : 1))),
           in_(from, direction::down, chunk_), out_(to, direction::up, chunk_) {}
 
     /// Returns false, having moved nothing, if no staging was to be had.
     bool run() {
         if (!in_.ready() || !out_.ready())
             return false;
-        if (helpers_ != nullptr)
-            run_with(*helpers_);
+        if (aside_ != nullptr)
+            run_aside();
         else
             run_team([this](std::size_t member, std::size_t) {
                 if (member == 0)
                     lead();
-                else if (member < staging::max_threads)
-                    help();
+                while (member < wanted_threads() && needs_help())
+                    copy_or_yield();
             });
         return true;
     }
@@ -108,14 +108,18 @@ private:
     static constexpr std::size_t long_upload = 64 * mib;
     static constexpr std::size_t cache_line = 64;
 
-    /// Sends the helpers home when the leader leaves, by an exception too.
+    /// Raises a flag when a scope ends, by an exception too.
     struct finisher {
         std::atomic<bool>& finished;
         ~finisher() { finished = true; }
     };
 
-    /// Takes up to half of the machine: the rest is the program's, or the other direction's.
-    void run_with(staging::crew& helpers) {
+    std::size_t wanted_threads() const { return out_.on_host() ? staging::threads_down : staging::threads_up; }
+
+    /// Takes up to three quarters of the machine, and gives up all but half if the other direction needs the rest.
+    void run_aside() {
+        staging::crew& crew = aside_->helpers(out_.on_host() ? direction::down : direction::up);
+        const staging::crew& opposite = aside_->helpers(out_.on_host() ? direction::up : direction::down);
         struct awaited {
             std::shared_future<void> done;
             ~awaited() {
@@ -123,12 +127,17 @@ private:
                     done.wait();
             }
         };
-        std::array<awaited, std::tuple_size_v<staging::crew>> jobs;
+        std::array<awaited, staging::threads_up - 1> jobs;
         const finisher dismiss{finished_};
-        static const std::size_t half = std::max(2U, std::thread::hardware_concurrency() / 2);
-        const std::size_t threads = std::min({half, staging::max_threads, divide_up(bytes_, min_chunk)});
-        for (std::size_t i = 0; i + 1 < threads; ++i)
-            jobs[i].done = helpers[i].submit([this] { help(); });
+        const finisher rest{crew.idle};
+        crew.idle = false;
+        static const std::size_t cores = std::max(4U, std::thread::hardware_concurrency());
+        const std::size_t threads = std::min({cores * 3 / 4, wanted_threads(), divide_up(bytes_, min_chunk)});
+        for (std::size_t i = 1; i < threads; ++i)
+            jobs[i - 1].done = crew.threads[i - 1].submit([this, &opposite, spare = i >= cores / 2] {
+                while (needs_help() && (!spare || opposite.idle.load(std::memory_order_relaxed)))
+                    copy_or_yield();
+            });
         lead();
     }
 
@@ -163,9 +172,8 @@ private:
             out_.await(slot);
     }
 
-    void help() {
-        while (!finished_.load(std::memory_order_relaxed) && claimed_.load(std::memory_order_relaxed) < bytes_)
-            copy_or_yield();
+    bool needs_help() const {
+        return !finished_.load(std::memory_order_relaxed) && claimed_.load(std::memory_order_relaxed) < bytes_;
     }
 
     void copy_or_yield() {
@@ -183,7 +191,7 @@ private:
     }
 
     std::size_t bytes_;
-    staging::crew* helpers_;
+    staging* aside_;
     std::size_t chunk_;
     pipeline_end in_;
     pipeline_end out_;

@@ -6,6 +6,7 @@
 #include <ferry/memory/worker.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -24,8 +25,10 @@ public:
     /// Half of a ring is on the wire while the other half is being copied.
     static constexpr std::size_t slots = 8;
     static constexpr std::size_t limit = 128 * mib;
-    /// One core copies at a sixth of PCIe 5's rate. More than eight gain nothing.
-    static constexpr std::size_t max_threads = 8;
+    /// One core copies at a sixth of PCIe 5's rate. An upload needs the most: only when the team runs well ahead of
+    /// the wire have the slots left the cores' own caches by the time that the device reads them.
+    static constexpr std::size_t threads_up = 12;
+    static constexpr std::size_t threads_down = 8;
 
     explicit staging(contract::device& device) : device_(device) { idle_.reserve(limit / ring_bytes); }
     staging(const staging&) = delete;
@@ -68,7 +71,10 @@ public:
 
     /// Threads that copy for asynchronous transfers. A second OpenMP team would make the runtime count the machine as
     /// overloaded and put idle threads to sleep at once, which slows every later parallel region of the program.
-    using crew = std::array<worker, max_threads - 1>;
+    struct crew {
+        std::array<worker, threads_up - 1> threads;
+        std::atomic<bool> idle{true};
+    };
     crew& helpers(direction way) { return helpers_[static_cast<std::size_t>(way)]; }
 
     void trim() noexcept {

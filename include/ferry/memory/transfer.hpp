@@ -52,14 +52,14 @@ public:
     void run_aside() {
         const direction way = to_.on_host() ? direction::down : direction::up;
         staging& aside = device_side().context->shared().staging;
-        across_the_wire(aside.lane(way), &aside.helpers(way));
+        across_the_wire(aside.lane(way), &aside);
     }
 
 private:
     place device_side() const { return to_.on_host() ? from_ : to_; }
 
-    /// `helpers` is null unless the transfer runs aside.
-    void across_the_wire(contract::queue& queue, staging::crew* helpers) {
+    /// `aside` is null for a transfer on the context's own queue.
+    void across_the_wire(contract::queue& queue, staging* aside) {
         context_state& device = *device_side().context;
         const std::byte* host = (to_.on_host() ? to_ : from_).pointer();
         const bool stage = staging_forced() || (bytes_ >= staging_threshold && !device.properties().shares_host_memory);
@@ -67,15 +67,20 @@ private:
             return queue.device()->is_pinned(host) && queue.device()->is_pinned(host + bytes_ - 1);
         };
         if (stage && !pinned() && attempt([&] {
-                if (helpers == nullptr)
+                if (aside == nullptr)
                     device.finish();
-                return pipeline(to_, from_, bytes_, helpers).run();
+                return pipeline(to_, from_, bytes_, aside).run();
             }))
             return record("staged", true);
-        if (to_.on_host())
+        if (aside != nullptr) { // NVIDIA's OpenCL runs one blocking copy at a time, whatever the direction.
+            if (const auto done = to_.on_host() ? queue.start_read(to_.pointer(), from_.at, bytes_)
+                                                : queue.start_write(to_.at, from_.pointer(), bytes_))
+                done->wait();
+        } else if (to_.on_host()) {
             queue.read(to_.pointer(), from_.at, bytes_);
-        else
+        } else {
             queue.write(to_.at, from_.pointer(), bytes_);
+        }
         record("direct", true);
     }
 

@@ -96,6 +96,11 @@ public:
     }
 
     void copy(contract::address to, contract::address from, std::size_t bytes) override {
+        if (worth_mapping(bytes))
+            return with_mapping(from, bytes, CL_MAP_READ, [&](const void* source) {
+                with_mapping(to, bytes, CL_MAP_WRITE_INVALIDATE_REGION,
+                             [&](void* target) { copy_host_bytes(target, source, bytes); });
+            });
         check(clEnqueueCopyBuffer(*native_, memory_of(from), memory_of(to), from.offset, to.offset, bytes, 0, nullptr,
                                   nullptr),
               "a copy", bytes);
@@ -141,21 +146,25 @@ private:
     static constexpr std::size_t max_pattern = 128; // The specification's limit.
     /// Drivers' fills need no kernel to be built, but fall short of the memory's bandwidth.
     static constexpr std::size_t native_fill_limit = 1 * mib;
-    /// A CPU runtime copies and fills on one thread. From here on, the caller's team repays the cost of a mapping.
-    static constexpr std::size_t mapping_threshold = 1 * mib;
+    /// A CPU runtime copies and fills on one thread. From here on, the caller's team repays the cost of a mapping, and
+    /// of holding the cores that the runtime's threads need next.
+    static constexpr std::size_t mapping_threshold = 16 * mib;
 
     bool on_host() const { return device()->properties().kind == contract::device_kind::cpu; }
     bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size() > 1; }
 
-    /// `use` must not throw.
     template <class Use>
     void with_mapping(contract::address at, std::size_t bytes, cl_map_flags flags, const Use& use) {
         cl_int status = CL_SUCCESS;
         void* pointer =
             clEnqueueMapBuffer(*native_, memory_of(at), CL_TRUE, flags, at.offset, bytes, 0, nullptr, nullptr, &status);
         check(status, "a mapping", bytes);
+        const auto unmap = [&](void* mapped) {
+            return clEnqueueUnmapMemObject(*native_, memory_of(at), mapped, 0, nullptr, nullptr);
+        };
+        std::unique_ptr<void, decltype(unmap)> mapping(pointer, unmap);
         use(pointer);
-        check(clEnqueueUnmapMemObject(*native_, memory_of(at), pointer, 0, nullptr, nullptr), "a mapping", bytes);
+        check(unmap(mapping.release()), "a mapping", bytes);
     }
 
     template <class Enqueue>
