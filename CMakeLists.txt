@@ -3,8 +3,11 @@ project(ferry VERSION 0.1.0 DESCRIPTION "One STL container for host, OpenCL and 
 
 find_package(Threads REQUIRED)
 find_package(OpenMP QUIET COMPONENTS CXX)
-find_package(OpenCL QUIET)
 find_package(CUDAToolkit 12.8 QUIET)
+if(CUDAToolkit_FOUND) # If the toolkit has an OpenCL loader, that is the one that a program finds when it starts.
+    find_library(OpenCL_LIBRARY libOpenCL.so.1 PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
+endif()
+find_package(OpenCL QUIET)
 find_package(Boost 1.74 CONFIG QUIET)
 if(NOT TARGET Boost::headers) # Boost's headers without its CMake package.
     find_path(Boost_INCLUDE_DIR boost/version.hpp HINTS ${BOOST_ROOT} ENV BOOST_ROOT PATH_SUFFIXES include REQUIRED)
