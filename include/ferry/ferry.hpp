@@ -3,6 +3,8 @@
 
 // Everything but the adaptors.
 
+#include <ferry/algorithm.hpp>
 #include <ferry/device_vector.hpp>
+#include <ferry/expression.hpp>
 
 #endif

@@ -7,7 +7,7 @@
 
 namespace ferry::contract {
 
-/// A stable ascending sort of 4- or 8-byte numbers, in place, that may carry a 4-byte value with each. Floating-point
+/// A stable sort of 4- or 8-byte numbers, in place, that may carry a 4-byte value with each. Floating-point
 /// keys are ordered by their bits, so NaNs end up at both ends; the two zeros are equal.
 struct sort_job {
     enum class key_kind { unsigned_integer, signed_integer, floating };
@@ -15,6 +15,7 @@ struct sort_job {
     key_kind kind;
     std::size_t key_width;
     std::size_t count;
+    bool descending;
     address keys;
     address values; ///< A null handle for none.
     address spare_keys;

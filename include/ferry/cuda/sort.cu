@@ -1,5 +1,5 @@
 // CUB's radix sorts. The CMake and B2 targets compile this unit and define FERRY_WITH_CUB. Each instantiation takes
-// seconds to compile, so there are few: the algorithm layer reduces every other sort to these or to its own kernels.
+// a second to compile, so only the common ones are here: ferry's own kernels sort narrower keys and wider values.
 
 #include <ferry/cuda/sort.hpp>
 
@@ -28,11 +28,20 @@ cudaError_t sort_as(contract::sort_job& job, cudaStream_t stream) {
     auto keys = double_buffer<Key>(job.keys, job.spare_keys);
     auto values = double_buffer<std::uint32_t>(job.values, job.spare_values);
     void* workspace = job.workspace.pointer();
-    constexpr int bits = 8 * sizeof(Key);
-    cudaError_t status =
-        job.values.handle != nullptr
-            ? cub::DeviceRadixSort::SortPairs(workspace, job.workspace_bytes, keys, values, job.count, 0, bits, stream)
-            : cub::DeviceRadixSort::SortKeys(workspace, job.workspace_bytes, keys, job.count, 0, bits, stream);
+    const auto sort = [&](auto&... halves) {
+        using cub_sorts = cub::DeviceRadixSort;
+        constexpr int bits = 8 * sizeof(Key);
+        std::size_t& bytes = job.workspace_bytes;
+        if constexpr (sizeof...(halves) == 2)
+            return job.descending
+                       ? cub_sorts::SortPairsDescending(workspace, bytes, halves..., job.count, 0, bits, stream)
+                       : cub_sorts::SortPairs(workspace, bytes, halves..., job.count, 0, bits, stream);
+        else
+            return job.descending
+                       ? cub_sorts::SortKeysDescending(workspace, bytes, halves..., job.count, 0, bits, stream)
+                       : cub_sorts::SortKeys(workspace, bytes, halves..., job.count, 0, bits, stream);
+    };
+    cudaError_t status = job.values.handle != nullptr ? sort(keys, values) : sort(keys);
     if (status == cudaSuccess)
         status = bring_home(keys, job.count, stream);
     return status == cudaSuccess ? bring_home(values, job.count, stream) : status;

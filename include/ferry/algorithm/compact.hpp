@@ -1,0 +1,158 @@
+#ifndef FERRY_ALGORITHM_COMPACT_HPP
+#define FERRY_ALGORITHM_COMPACT_HPP
+
+// The algorithms that move chosen elements together. A scan of the choices gives each its new place.
+
+#include <ferry/algorithm/reduce.hpp>
+#include <ferry/algorithm/scan_pass.hpp>
+#include <ferry/algorithm/staged_output.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+namespace ferry {
+namespace detail {
+
+/// An output for up to one element per input. One that may be too short is checked before anything is written.
+template <class In, class Out, class Test>
+auto room_for(const sequence<In>& input, Out&& out, const Test& kept, const char* operation) {
+    const bool ample = rest_of(out).size() >= input.size();
+    return output_of(out, ample ? input.size() : count_where(input, kept, operation), operation);
+}
+
+/// Scans the tests and runs the sink that `make_sink(region)` gives. Returns how many held.
+template <class In, class Test, class MakeSink>
+std::size_t move_by_rank(const sequence<In>& input, const Test& test, const region& target, bool moves_all,
+                         const char* operation, const MakeSink& make_sink) {
+    return staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
+        staged_output output(target, input.elements, overlaps, operation);
+        scan_pass scan(converted<std::uint64_t>(over(input.node(), test)), combiner_of<std::uint64_t>(std::plus<>()),
+                       make_sink(output.elements()), operation);
+        if (scan.has_hazard())
+            return {};
+        const std::size_t chosen = scan.total(0);
+        output.commit(moves_all ? input.size() : chosen);
+        return chosen;
+    });
+}
+
+inline constexpr exclusive_prefix<std::uint64_t> chosen_before{};
+inline auto is_chosen() { return inclusive_prefix<std::uint64_t>() != chosen_before; }
+
+template <class In, class Test, class Out>
+auto compact(const sequence<In>& input, const Test& kept, const sequence<Out>& target, const char* operation) {
+    return target.at(move_by_rank(input, kept, target.writable(), false, operation, [&](const region& output) {
+        return scatter_to<iterator_value_t<Out>, false>(output, is_chosen(), chosen_before, input.node());
+    }));
+}
+
+/// True for each element that starts a run of equal ones.
+template <class Node, class Predicate>
+auto starts_run(const Node& x, Predicate& same) {
+    return is_first() || !traced_test(same, predecessors(x), x);
+}
+
+struct copy_if_body {
+    template <class In, class Out, class Predicate>
+    auto operator()(const sequence<In>& input, Out&& out, Predicate predicate) const {
+        const auto kept = traced_test(predicate, input.node());
+        return compact(input, kept, room_for(input, out, kept, "copy_if"), "copy_if");
+    }
+};
+
+struct remove_if_body {
+    template <class In, class Predicate>
+    In operator()(const sequence<In>& all, Predicate predicate) const {
+        return compact(all, !traced_test(predicate, all.node()), all, "remove_if");
+    }
+};
+
+struct unique_body {
+    template <class In, class Predicate = std::equal_to<>>
+    In operator()(const sequence<In>& all, Predicate same = {}) const {
+        return compact(all, starts_run(all.node(), same), all, "unique");
+    }
+};
+
+struct partition_body {
+    template <class In, class Predicate>
+    In operator()(const sequence<In>& all, Predicate predicate) const {
+        const auto test = traced_test(predicate, all.node());
+        const std::size_t front = count_where(all, test, "partition");
+        return all.at(move_by_rank(all, test, all.writable(), true, "partition", [&](const region& output) {
+            const auto destination = choose(is_chosen(), chosen_before, front + indices() - chosen_before);
+            return scatter_to<iterator_value_t<In>, true>(output, true, destination, all.node());
+        }));
+    }
+};
+
+/// A scan of (runs started, fold of the current run). Each run's first element stores its key, and the fold of the
+/// run before; the last fold is the scan's total.
+struct reduce_by_key_body {
+    template <class Keys, class Values, class KeysOut, class ValuesOut, class Predicate = std::equal_to<>,
+              class Operator = std::plus<>>
+    auto operator()(const sequence<Keys>& keys, Values&& values_in, KeysOut&& keys_out, ValuesOut&& values_out,
+                    Predicate same = {}, Operator combine = {}) const {
+        const char* operation = "reduce_by_key";
+        const auto values = partner_of(values_in, keys.size(), operation);
+        const auto starts = starts_run(keys.node(), same);
+        const auto key_target = room_for(keys, keys_out, starts, operation);
+        const auto value_target = room_for(keys, values_out, starts, operation);
+        using T = value_t<decltype(values)>;
+        using result = value_t<decltype(value_target)>;
+
+        const auto combiner = combiner_of<indexed<T>>([&](const auto& a, const auto& b) {
+            const auto continued = converted<T>(traced(combine, value_part(a), value_part(b)));
+            return make_call<make_indexed>(index_part(a) + index_part(b),
+                                           choose(index_part(b), value_part(b), continued));
+        });
+        const exclusive_prefix<indexed<T>> before;
+        const auto run = index_part(inclusive_prefix<indexed<T>>()) - std::uint64_t{1};
+        const auto begins = is_first() || run == index_part(before);
+        const auto terms = make_call<make_indexed>(converted<std::uint64_t>(starts), values.node());
+
+        const std::size_t runs =
+            keys.size() == 0 ? 0 : staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
+                staged_output key_output(key_target.writable(), keys.elements, overlaps, operation);
+                staged_output value_output(value_target.writable(), keys.elements, overlaps, operation);
+                auto store_key =
+                    scatter_to<value_t<decltype(key_target)>, false>(key_output.elements(), begins, run, keys.node());
+                auto store_value = scatter_to<result, false>(value_output.elements(), begins && !is_first(),
+                                                             run - std::uint64_t{1}, value_part(before));
+                scan_pass scan(terms, combiner,
+                               both_sinks<decltype(store_key), decltype(store_value)>{store_key, store_value},
+                               operation);
+                if (scan.has_hazard()) {
+                    if (overlaps)
+                        fail<error>(operation, ": the two outputs overlap");
+                    return {};
+                }
+                // The first element starts a run, so the initial value is never combined with anything.
+                const indexed<T> last = scan.total({0, from_zero_bytes<T>()});
+                const auto fold = static_cast<result>(last.value);
+                detail::copy(value_output.elements().part(last.index - 1, 1), region::of_host(std::addressof(fold), 1),
+                             operation);
+                key_output.commit(last.index);
+                value_output.commit(last.index);
+                return last.index;
+            });
+        return std::pair(key_target.at(runs), value_target.at(runs));
+    }
+};
+
+} // namespace detail
+
+/// An output that is too short for the elements kept throws `size_error` before anything is written.
+inline constexpr detail::algorithm<detail::copy_if_body> copy_if{};
+inline constexpr detail::algorithm<detail::remove_if_body> remove_if{};
+inline constexpr detail::algorithm<detail::unique_body> unique{};
+/// Both parts keep their order.
+inline constexpr detail::algorithm<detail::partition_body> partition{};
+/// `reduce_by_key(keys_first, keys_last, values, keys_out, values_out, same = {}, combine = {})` gives the first key of
+/// each run of equal keys, and the ordered fold of its values. Returns the ends of the two outputs.
+inline constexpr detail::algorithm<detail::reduce_by_key_body> reduce_by_key{};
+
+} // namespace ferry
+
+#endif

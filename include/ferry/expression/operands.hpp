@@ -1,0 +1,195 @@
+#ifndef FERRY_EXPRESSION_OPERANDS_HPP
+#define FERRY_EXPRESSION_OPERANDS_HPP
+
+#include <ferry/expression/node.hpp>
+#include <ferry/expression/segmented_sum.hpp>
+#include <ferry/memory/loan.hpp>
+
+#include <boost/container/small_vector.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ferry::detail {
+
+/// The start of a region in its own context's memory, whether or not that is up to date.
+inline place home_of(const region& elements) {
+    return elements.owner != nullptr ? elements.owner->memory().start() + elements.offset
+                                     : host_place(elements.raw + elements.offset);
+}
+
+/// What every visitor of an expression does: it finds the one context that the operands share.
+class context_finder {
+public:
+    explicit context_finder(const char* operation) : operation_(operation) {}
+
+    const char* operation() const { return operation_; }
+    std::string device_name() const { return source_ != nullptr ? state_of(*source_).name() : "no device"; }
+    /// The first operand's allocator. Null if no operand has memory.
+    const any_allocator* source() const { return source_; }
+
+protected:
+    void meet(const region& elements) {
+        if (elements.owner == nullptr && elements.count == 0)
+            return;
+        if (source_ == nullptr)
+            source_ = &elements.allocator();
+        else if (&state_of(*source_) != &elements.context())
+            refuse(elements);
+        if (elements.owner != nullptr && elements.count != 0 && elements.bytes().end > elements.owner->size())
+            refuse(elements);
+    }
+
+private:
+    [[noreturn, gnu::cold, gnu::noinline]] void refuse(const region& elements) const {
+        if (&state_of(*source_) != &elements.context())
+            fail<context_error>(operation_, ": one operand is on ", device_name(), " and another, of ", elements.count,
+                                " elements, is in a different context, on ", elements.context().name(),
+                                "; migrate one of them");
+        fail<size_error>(operation_, " on ", device_name(), ": an operand of ", elements.count,
+                         " elements reaches byte ", elements.bytes().end, " of a vector that has ",
+                         elements.owner->size());
+    }
+
+    const char* operation_;
+    const any_allocator* source_ = nullptr;
+};
+
+/// The memory and the scalars of one statement, untyped. An operand that appears twice is listed once, so a kernel
+/// loads it once, and a step reads from a register what an earlier step wrote.
+class operands : public context_finder {
+public:
+    struct stream {
+        region elements;
+        const kernel_type* type;
+        bool elementwise; ///< Element i is touched only for index i.
+        bool read;        ///< Before it is written.
+        bool written;
+        place start{};
+
+        use how() const { return !written ? use::read : read || !elementwise ? use::update : use::overwrite; }
+    };
+
+    struct constant_argument {
+        const void* value;
+        const kernel_type* type;
+    };
+
+    using context_finder::context_finder;
+
+    // The visitor.
+
+    void read(binding& source, const kernel_type& type, bool elementwise) { add(source, type, elementwise, false); }
+    void write(binding& target, const kernel_type& type, bool elementwise) { add(target, type, elementwise, true); }
+
+    unsigned constant(const void* value, const kernel_type& type) {
+        constants.push_back({value, &type});
+        return static_cast<unsigned>(constants.size() - 1);
+    }
+
+    void check(fault_flag& node, const char* what, std::size_t limit) {
+        node.flag = &fault;
+        if (checks.size() < checks.static_capacity)
+            checks.emplace_back(what, limit);
+    }
+
+    void segments(segment_layout found) {
+        if (found.terms != index_space::unsized && found.terms >= layout.terms)
+            layout = found;
+    }
+
+    /// Whether some element is written for one index and touched for another.
+    bool has_hazard() const {
+        for (const stream& target : streams)
+            for (const stream& other : streams)
+                if (target.written && target.elements.count != 0 &&
+                    (&other != &target
+                         ? overlap(target.elements, home_of(target.elements), other.elements, home_of(other.elements))
+                         : !target.elementwise && target.read))
+                    return true;
+        return false;
+    }
+
+    /// Tells apart the ways in which one expression's operands can coincide, each of which is another kernel.
+    std::uint64_t variant() const { return variant_; }
+
+    /// Makes every stream current on one side, for `work()`. On the host it also binds the nodes.
+    template <class Work>
+    void use_on(side where, const Work& work) {
+        for (const bool written : {false, true})
+            for (stream& each : streams)
+                if (each.written == written)
+                    each.start = each.elements.open(each.how(), where, operation());
+        bind();
+        work();
+        for (const stream& each : streams)
+            each.elements.close(each.how(), where, where == side::device, operation());
+    }
+
+    /// The same for the host, through loans, which also serve wrapped memory and survive an exception from `work`.
+    template <class Work>
+    void use_on_loan(const Work& work) {
+        std::vector<loan> loans;
+        loans.reserve(streams.size());
+        for (stream& each : streams) {
+            const region& all = each.elements;
+            loans.emplace_back(region{all.owner, nullptr, all.offset, 1, all.bytes().size(), 1}, side::host,
+                               each.written, operation());
+            each.start = all.owner != nullptr ? host_place(loans.back().start().pointer()) : home_of(all);
+        }
+        bind();
+        work();
+    }
+
+    bool all_dense() const {
+        return std::all_of(streams.begin(), streams.end(), [](const stream& each) { return each.elements.dense(); });
+    }
+
+    [[noreturn]] void throw_fault() const {
+        std::string causes;
+        for (const auto& [what, limit] : checks)
+            causes += text(causes.empty() ? "" : ", or ", "an index of ", what, " is outside its ", limit, " elements");
+        fail<std::out_of_range>(operation(), " on ", device_name(), ": ", causes);
+    }
+
+    boost::container::small_vector<stream, 8> streams;
+    boost::container::small_vector<constant_argument, 16> constants;
+    boost::container::small_vector<std::pair<const char*, std::size_t>, 4> checks;
+    segment_layout layout;
+    std::atomic<bool> fault{false};
+
+private:
+    void add(binding& node, const kernel_type& type, bool elementwise, bool written) {
+        const region& mine = node.elements;
+        meet(mine);
+        const auto same = [&](const stream& other) {
+            const region& theirs = other.elements;
+            return theirs.owner == mine.owner && theirs.raw == mine.raw && theirs.offset == mine.offset &&
+                   theirs.stride == mine.stride && theirs.count == mine.count && other.type == &type &&
+                   other.elementwise == elementwise;
+        };
+        node.slot = static_cast<unsigned>(std::find_if(streams.begin(), streams.end(), same) - streams.begin());
+        if (node.slot == streams.size())
+            streams.push_back({mine, &type, elementwise, false, false});
+        stream& found = streams[node.slot];
+        found.read |= !written && !(found.written && elementwise);
+        found.written |= written;
+        bindings_.push_back(&node);
+        variant_ = (variant_ ^ node.slot) * 0x100000001B3U; // FNV-1a
+    }
+
+    void bind() {
+        for (binding* node : bindings_)
+            if (const place start = streams[node->slot].start; start.on_host())
+                node->host = start.pointer();
+    }
+
+    boost::container::small_vector<binding*, 16> bindings_;
+    std::uint64_t variant_ = 0xCBF29CE484222325U;
+};
+
+} // namespace ferry::detail
+
+#endif
