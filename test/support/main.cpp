@@ -61,7 +61,8 @@ void add_case(const std::string& suite_name, const std::string& name, const devi
 
 void add_absent(const std::string& suite_name, device_case one) {
     one.condition_text = "a device of this domain is present";
-    add_case(suite_name, one.name, one, [] {}, [] { return false; });
+    add_case(
+        suite_name, one.name, one, [] {}, [] { return false; });
 }
 
 bool build_tree() {
@@ -94,6 +95,8 @@ bool build_tree() {
 struct tally : unit::test_observer {
     void test_unit_start(const unit::test_unit& one) override { ran += one.p_type == unit::TUT_CASE ? 1 : 0; }
     void test_unit_skipped(const unit::test_unit&, unit::const_string) override { ++skipped; }
+
+    int priority() override { return 10; } // After the framework's own observers.
 
     int ran = 0;
     int skipped = 0;

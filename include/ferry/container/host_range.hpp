@@ -30,6 +30,11 @@ using range_value_t = iterator_value_t<range_iterator_t<Range>>;
 template <class Range>
 using data_pointer_t = std::enable_if_t<std::is_pointer_v<decltype(std::data(std::declval<Range&>()))>,
                                         decltype(std::size(std::declval<Range&>()))>;
+/// A dense uBLAS vector, whose `data()` is its storage array.
+template <class Range, class Pointer = decltype(std::declval<Range&>().data().begin())>
+using stored_pointer_t = std::enable_if_t<std::is_pointer_v<Pointer> &&
+                                              std::is_same_v<iterator_value_t<Pointer>, typename Range::value_type>,
+                                          typename Range::array_type>;
 template <class Range>
 using resize_t = decltype(std::declval<Range&>().resize(std::size_t{}));
 
@@ -52,6 +57,8 @@ template <class Range>
 auto bounds_of(Range& range) {
     if constexpr (is_valid<data_pointer_t, Range>)
         return std::pair(std::data(range), std::data(range) + std::size(range));
+    else if constexpr (is_valid<stored_pointer_t, Range>)
+        return std::pair(range.data().begin(), range.data().begin() + range.size());
     else
         return std::pair(std::begin(range), std::end(range));
 }
@@ -151,10 +158,16 @@ inline constexpr bool is_std_vector = false;
 template <class T>
 inline constexpr bool is_std_vector<std::vector<T>> = !std::is_same_v<T, bool>;
 
+template <class Iterator, class Reference = decltype(*std::declval<Iterator&>())>
+inline constexpr bool is_writable =
+    proxy::is_reference<std::remove_const_t<Reference>> ||
+    !(std::is_const_v<std::remove_reference_t<Reference>> || is_read_only_iterator<std::remove_const_t<Iterator>>);
+
 /// Gives a host range the size of `source`, or throws if it has another and cannot change it.
 template <class Range>
 void fit(Range& range, const region& source, const char* operation) {
     const auto [first, last] = bounds_of(range);
+    static_assert(is_writable<decltype(first)>, "the destination's elements are const");
     const auto size = static_cast<std::size_t>(std::distance(first, last));
     if (size == source.count)
         return;

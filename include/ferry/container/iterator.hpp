@@ -110,6 +110,11 @@ inline constexpr bool is_element_iterator = false;
 template <class T, bool Direct, bool Strided>
 inline constexpr bool is_element_iterator<element_iterator<T, Direct, Strided>> = true;
 
+template <class Iterator>
+inline constexpr bool is_read_only_iterator = false;
+template <class T, bool Direct, bool Strided>
+inline constexpr bool is_read_only_iterator<element_iterator<const T, Direct, Strided>> = true;
+
 } // namespace ferry::detail
 
 #endif

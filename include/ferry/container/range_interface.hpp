@@ -2,6 +2,7 @@
 #define FERRY_CONTAINER_RANGE_INTERFACE_HPP
 
 #include <ferry/container/host_range.hpp>
+#include <ferry/container/inclusive_scan.hpp>
 #include <ferry/container/iterator.hpp>
 #include <ferry/container/queue_order.hpp>
 #include <ferry/memory/event.hpp>
@@ -22,6 +23,9 @@ template <class T, class Storage = any_storage>
 class device_span;
 
 namespace detail {
+
+template <class T>
+inline constexpr bool is_storable = std::is_trivially_copy_constructible_v<T>&& std::is_trivially_destructible_v<T>;
 
 /// The base of every vector and span.
 struct range_tag {};
@@ -175,7 +179,7 @@ public:
     /// The range belongs to the transfer until the event is waited for. One that is not contiguous, or has another
     /// element type, is copied before this returns.
     template <class Range, class = std::enable_if_t<outlives_call<Range>>>
-    event to_host_async(Range&& range) const {
+    [[nodiscard]] event to_host_async(Range&& range) const {
         fit(range, elements(), "to_host_async");
         const auto first = bounds_of(range).first;
         if constexpr (is_contiguous_iterator_of<std::remove_const_t<decltype(first)>, value_type>())

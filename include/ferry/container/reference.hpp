@@ -69,6 +69,11 @@ public:
     }
     const reference& operator=(const reference& other) const& { return *this = other.get(); }
     const reference& operator=(reference&& other) const& { return *this = other.moved_ ? *other.moved_ : other.get(); }
+
+    template <class U, class = std::enable_if_t<!std::is_same_v<U, T> && std::is_convertible_v<U, T>>>
+    const reference& operator=(const reference<U>& other) const& {
+        return *this = static_cast<T>(other.get());
+    }
     // NOLINTEND(misc-unconventional-assign-operator,performance-noexcept-move-constructor)
 
     template <class Moved, class = std::enable_if_t<std::is_same_v<Moved, reference>>>
@@ -193,6 +198,17 @@ FERRY_BINARY(<=>)
 // clang-format on
 #endif
 #undef FERRY_BINARY
+
+#define FERRY_COMPLEX_COMPOUND(op)                                                                                     \
+    template <class Real, class T>                                                                                     \
+    auto operator op(std::complex<Real>& a, const reference<T>& b)->decltype(a op b.get()) {                           \
+        return a op b.get();                                                                                           \
+    }
+FERRY_COMPLEX_COMPOUND(+=)
+FERRY_COMPLEX_COMPOUND(-=)
+FERRY_COMPLEX_COMPOUND(*=)
+FERRY_COMPLEX_COMPOUND(/=)
+#undef FERRY_COMPLEX_COMPOUND
 
 #define FERRY_FUNCTION(name)                                                                                           \
     template <class... Args, class = if_any_reference<Args...>>                                                        \

@@ -79,7 +79,7 @@ public:
 
     /// See `to_host_async`.
     template <class Range, class = std::enable_if_t<detail::outlives_call<Range>>>
-    event from_host_async(Range&& range) const {
+    [[nodiscard]] event from_host_async(Range&& range) const {
         const auto [first, last] = detail::bounds_of(range);
         if constexpr (detail::is_contiguous_iterator_of<std::remove_const_t<decltype(first)>, value_type>()) {
             const auto count = static_cast<std::size_t>(last - first);

@@ -39,14 +39,14 @@ using if_iterator = std::enable_if_t<std::is_base_of_v<std::input_iterator_tag, 
 /// `std::vector` in the memory of a host, OpenCL or CUDA context. An operation that throws leaves it as it was.
 template <class T, class Storage>
 class device_vector : public detail::range_interface<device_vector<T, Storage>, T, const T, Storage> {
-    static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>,
+    static_assert(detail::is_storable<T>,
                   "ferry moves elements as bytes, so their type must be trivial to copy-construct and to destroy");
     static_assert(std::is_same_v<T, std::remove_cv_t<T>>, "a vector's element type cannot be const or volatile");
     static_assert(alignof(T) <= detail::block_pool::alignment, "ferry aligns elements to at most 256 bytes");
 
     using base = detail::range_interface<device_vector, T, const T, Storage>;
     using placement = detail::placement<Storage>;
-    static constexpr const detail::vector_type& type = detail::type_of<T, Storage>;
+    static constexpr detail::vector_type type = detail::type_of<T, Storage>;
 
 public:
     using allocator_type = allocator<Storage>;
@@ -84,8 +84,9 @@ public:
     /// In the source's context, from its resource.
     device_vector(const device_vector& other) : base() { *this = other; }
     device_vector(device_vector&&) noexcept = default;
-    device_vector(device_vector&& other, const allocator_type& home) {
-        other.migrate(home);
+    device_vector(device_vector&& other, placement where) {
+        if (where.home)
+            other.inner_.migrate(type, *where.home);
         swap(other);
     }
 
@@ -138,7 +139,10 @@ public:
     size_type capacity() const noexcept { return inner_.capacity_in_bytes() / sizeof(T); }
     /// What one buffer of the device can hold, whether or not that much memory is free.
     size_type max_size() const { return detail::raw_vector::max_size(type, inner_.allocator(type)); }
-    void reserve(size_type count) { inner_.reserve(type, count, "reserve"); }
+    void reserve(size_type count) {
+        inner_.reserve(type, count, "reserve");
+        settle();
+    }
     void shrink_to_fit() { inner_.shrink_to_fit(type); }
     void clear() { inner_.truncate(type, 0, "clear"); }
 
@@ -164,9 +168,11 @@ public:
     template <class Iterator, class = detail::if_iterator<Iterator>>
     iterator insert(const_iterator at, Iterator first, Iterator last) {
         const auto index = at - this->cbegin();
-        with_region(first, last, [&](const detail::region& source) {
-            inner_.insert(type, checked_index(at, "insert"), source, "insert");
-        });
+        const size_type position = checked_index(at, "insert");
+        if (this->empty())
+            follow(first, last);
+        with_region(first, last,
+                    [&](const detail::region& source) { inner_.insert(type, position, source, "insert"); });
         return this->begin() + index;
     }
 
@@ -228,7 +234,7 @@ public:
 
     /// See `to_host_async`.
     template <class Range, class = std::enable_if_t<detail::outlives_call<Range>>>
-    event from_host_async(Range&& range) {
+    [[nodiscard]] event from_host_async(Range&& range) {
         const auto [first, last] = detail::bounds_of(range);
         if constexpr (detail::is_contiguous_iterator_of<std::remove_const_t<decltype(first)>, T>()) {
             recall();
@@ -309,10 +315,15 @@ private:
     }
 
     template <class Iterator, class Sentinel>
-    void assign_between(Iterator first, Sentinel last, const char* operation) {
+    void follow([[maybe_unused]] const Iterator& first, [[maybe_unused]] const Sentinel& last) {
         if constexpr (detail::is_element_iterator<Iterator>)
             if (first != last)
                 inner_.follow(type, first.region_of(0).allocator());
+    }
+
+    template <class Iterator, class Sentinel>
+    void assign_between(Iterator first, Sentinel last, const char* operation) {
+        follow(first, last);
         with_region(first, last, [&](const detail::region& source) { inner_.assign(type, source, operation); });
         settle();
     }
@@ -370,7 +381,15 @@ void to_device(const device_vector<T, Storage>& vector) {
 template <class T, class Storage, class Predicate>
 std::size_t erase_if(device_vector<T, Storage>& vector, Predicate unwanted) {
     const std::size_t before = vector.size();
-    vector.erase(std::remove_if(vector.begin(), vector.end(), [&](const T& x) { return unwanted(x); }), vector.end());
+    const auto goes = [&](const T& x) { return unwanted(x); };
+    auto kept_end = std::find_if(vector.begin(), vector.end(), goes);
+    if (kept_end == vector.end())
+        return 0;
+    detail::access::inner(vector).prepare_to_move("erase_if");
+    for (auto it = std::next(kept_end); it != vector.end(); ++it)
+        if (!goes(*it))
+            *kept_end++ = *it;
+    vector.erase(kept_end, vector.end());
     return before - vector.size();
 }
 

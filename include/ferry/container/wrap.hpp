@@ -32,7 +32,7 @@ template <class T, class Handle, class Storage>
 device_span<T, Storage> wrap(Handle&& handle, std::size_t count, const context<Storage>& on, std::size_t first = 0,
                              std::size_t stride = 1) {
     static_assert(!detail::is_any<Storage>, "wrap needs a typed context, to know what the handle is");
-    static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>,
+    static_assert(detail::is_storable<T>,
                   "ferry moves elements as bytes, so their type must be trivial to copy-construct and to destroy");
     contract::foreign_memory memory =
         domain<Storage>::template adopt<T>(on.native_queue(), detail::typed_handle<T, Storage>(handle));

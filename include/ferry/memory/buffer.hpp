@@ -19,19 +19,19 @@
 #include <ferry/memory/allocation.hpp>
 #include <ferry/memory/block_table.hpp>
 #include <ferry/memory/fill.hpp>
+#include <ferry/memory/loan_book.hpp>
 #include <ferry/memory/transfer.hpp>
+#include <ferry/memory/transfer_chain.hpp>
 
 #include <atomic>
 #include <cstring>
 #include <future>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <new>
 
 namespace ferry::detail {
 
-enum class side { host, device };
 enum class use { read, update, overwrite };
 
 /// A new buffer's zeros are not written until something needs them, which it often does not.
@@ -55,12 +55,15 @@ public:
 
     buffer(const buffer&) = delete;
     buffer& operator=(const buffer&) = delete;
-    ~buffer() { await_transfer(); }
+    ~buffer() { transfers_.await(); }
 
     const allocation& memory() const { return memory_; }
     context_state& context() const { return memory_.context(); }
     bool on_host() const { return context().is_host(); }
     bool is_blank() const { return contents_ != contents::written && !copy_; }
+
+    /// Whether elements may be kept on the host side: never for someone else's memory, nor during a device loan.
+    bool caches() const { return on_host() || (memory_.owns() && !lent_to_device_); }
 
     std::size_t size() const { return static_cast<std::size_t>(size_); }
     void set_size(std::size_t bytes) { size_ = byte_count{bytes}; }
@@ -71,7 +74,7 @@ public:
 
     /// Forgets the contents. The buffer must not be lent.
     void reset(contents to) {
-        await_transfer();
+        transfers_.await();
         if (copy_ && !on_host())
             copy_->table.drop({0, memory_.size()});
         contents_ = to;
@@ -85,8 +88,7 @@ public:
         std::swap(room_, other.room_);
         std::swap(host_, other.host_);
         std::swap(copy_, other.copy_);
-        std::swap(last_use_, other.last_use_);
-        std::swap(streaming_, other.streaming_);
+        std::swap(transfers_, other.transfers_);
         contents_ = other.contents_.exchange(contents_);
         publish();
         other.publish();
@@ -162,39 +164,26 @@ public:
     /// Moves bytes between the device and host memory in the background. Every later use of the buffer waits for it.
     std::shared_future<void> start_transfer(extent bytes, direction way, void* host, const char* cause) {
         const std::lock_guard lock(mutex_);
-        if (!streaming_)
-            streaming_ = std::make_unique<streaming_state>();
         // A transfer that is still under way is waited for in the background too, unless there is work to do here.
         const use how = way == direction::up ? use::overwrite : use::read;
-        const bool settled = contents_ == contents::written && !copy_;
+        const bool settled = contents_ == contents::written && !(copy_ && copy_->table.any_dirty(bytes));
         const place device = settled ? memory_.start() + bytes.begin : open_device(bytes, how, cause);
-        const bool unseen_work = !caches();
-        if (unseen_work || (!streaming_->last_use && !context().is_complete(last_use_)))
-            streaming_->last_use = context().queue().mark();
-        transfer job = way == direction::up ? transfer(device, host_place(host), bytes.size(), cause)
-                                            : transfer(host_place(host), device, bytes.size(), cause);
-        streaming_->transfer = context().shared().workers[static_cast<std::size_t>(way)].submit(
-            [job, earlier = streaming_->transfer, last_use = streaming_->last_use]() mutable {
-                // The future keeps this closure alive, and must not keep a chain of earlier ones with it.
-                if (const auto before = std::move(earlier); before.valid())
-                    before.wait();
-                if (const auto marker = std::move(last_use))
-                    marker->wait();
-                job.run_aside();
-            });
+        const transfer job = way == direction::up ? transfer(device, host_place(host), bytes.size(), cause)
+                                                  : transfer(host_place(host), device, bytes.size(), cause);
+        std::shared_future<void> done = transfers_.start(context(), job, way, !caches());
         close_device(bytes, how, false, cause);
-        return streaming_->transfer;
+        return done;
+    }
+
+    /// Call after a blocking transfer to or from the device side, which has waited for all work before it.
+    void note_idle() {
+        const std::lock_guard lock(mutex_);
+        transfers_.note_complete();
     }
 
     // Loans.
 
-    struct loan_terms {
-        extent bytes;
-        side where;
-        bool writable;
-        bool open_ended; ///< It has no scope, and ends when `recall` says so.
-    };
-    using loan_ticket = std::list<loan_terms>::iterator;
+    using loan_ticket = loan_book::ticket;
 
     std::pair<loan_ticket, place> lend(const loan_terms& terms, const char* cause) {
         const std::lock_guard lock(mutex_);
@@ -209,22 +198,26 @@ public:
         } catch (const std::exception& failure) {
             report(failure.what());
         }
-        const bool abandoned = orphaned_ && !has_scoped_loan();
+        const bool abandoned = orphaned_ && !loans_.any_scoped();
         lock.unlock();
         if (abandoned)
             delete this;
     }
 
+    bool has_open_loan(bool writable) const {
+        return open_loan_.load(std::memory_order_acquire) >= (writable ? block_table::dirty : block_table::clean);
+    }
+
     /// The whole buffer as host memory, until `recall`.
     std::byte* lend_open_ended(bool writable, const char* cause) {
-        if (open_loan_.load(std::memory_order_acquire) < (writable ? block_table::dirty : block_table::clean))
+        if (!has_open_loan(writable))
             start_open_loan(writable, cause);
         return host_;
     }
 
     bool is_lent_to_host() {
         const std::lock_guard lock(mutex_);
-        return has_host_loan();
+        return loans_.any_to(side::host);
     }
 
     /// Ends the open-ended loan.
@@ -242,7 +235,7 @@ public:
     void prepare_to_move(const char* operation) {
         if (loans_.empty())
             return;
-        if (has_scoped_loan())
+        if (loans_.any_scoped())
             fail<error>(operation, ": a host_view or device_view of this vector (", size(), " bytes on ",
                         context().name(), ") is still alive");
         recall();
@@ -251,7 +244,7 @@ public:
     /// The deleter of a vector's buffer. Memory that a view still points into outlives the vector.
     struct abandon {
         void operator()(buffer* owned) const noexcept {
-            if (!owned->has_scoped_loan())
+            if (!owned->loans_.any_scoped())
                 return delete owned;
             report("ferry: a vector was destroyed or replaced while a host_view or device_view of it was alive; its "
                    "memory is kept until the view ends");
@@ -269,13 +262,6 @@ private:
               table(capacity) {}
         allocation memory;
         block_table table;
-    };
-
-    /// Only buffers that are transferred asynchronously have one.
-    struct streaming_state {
-        std::shared_future<void> transfer;
-        /// Lets the next transfer wait for this buffer's kernels and not for later ones on other buffers.
-        std::shared_ptr<contract::marker> last_use;
     };
 
     template <class T>
@@ -296,10 +282,12 @@ private:
         if (cached && !on_host() && !(copy_ && copy_->table.holds(bytes)))
             open_host(ensure_copy().read_ahead(bytes), use::read, cause);
         const place element = cached && !on_host() ? host_place(host_ + bytes.begin) : open_device(bytes, how, cause);
-        if (how == use::read)
-            transfer(host_place(value), element, bytes.size(), cause).run();
+        const auto [to, from] =
+            how == use::read ? std::pair(host_place(value), element) : std::pair(element, host_place(value));
+        if (cached)
+            std::memcpy(to.pointer(), from.pointer(), bytes.size());
         else
-            transfer(element, host_place(value), bytes.size(), cause).run();
+            transfer(to, from, bytes.size(), cause).run();
         if (on_host()) {
             if (!copy_)
                 ensure_copy().mark_dirty({0, memory_.size()});
@@ -310,8 +298,6 @@ private:
             copy_->table.mark_dirty(bytes);
         }
     }
-
-    bool caches() const { return on_host() || (memory_.owns() && device_loans_ == 0); }
 
     /// Shows the table to the fast path, or hides it.
     void publish() {
@@ -328,11 +314,6 @@ private:
             }
         }
         return copy_->table;
-    }
-
-    void await_transfer() const {
-        if (streaming_ && streaming_->transfer.valid())
-            streaming_->transfer.wait();
     }
 
     extent in_use(extent bytes) const { return intersection(bytes, {0, size()}); }
@@ -363,18 +344,18 @@ private:
     }
 
     place open_host(extent bytes, use how, const char* cause) {
-        await_transfer();
+        transfers_.await();
         ensure_copy();
         for_each_kept(bytes, how, [&](extent kept) { fetch(kept, cause); });
         return host_place(host_ + bytes.begin);
     }
 
     place open_device(extent bytes, use how, const char* cause) {
-        await_transfer();
+        transfers_.await();
         if (contents_ != contents::written && !(how == use::overwrite && bytes.covers({0, size()}))) {
             if (contents_ == contents::zero) {
                 fill_memory(memory_.start(), size(), "", 1);
-                note_queued_work();
+                transfers_.note_queued(context());
             }
             contents_ = contents::written;
         }
@@ -393,7 +374,7 @@ private:
 
     void close_device(extent bytes, use how, bool queued, const char* cause) {
         if (queued)
-            note_queued_work();
+            transfers_.note_queued(context());
         if (how == use::read)
             return;
         contents_ = contents::written;
@@ -405,12 +386,6 @@ private:
                 fetch(loan.bytes, loan.open_ended ? "a vector on loan to the host" : cause);
     }
 
-    void note_queued_work() {
-        last_use_ = context().stamp();
-        if (streaming_)
-            streaming_->last_use = context().queue().mark();
-    }
-
     /// Takes in what may have been written to lent host memory. Of someone else's memory, not a byte more is touched.
     void absorb(extent bytes, const char* cause) {
         if (memory_.owns())
@@ -420,36 +395,32 @@ private:
     }
 
     std::pair<loan_ticket, place> lend_locked(const loan_terms& terms, const char* cause) {
-        for (const loan_terms& other : loans_)
-            if (other.where != terms.where && (other.writable || terms.writable) && !on_host())
-                fail<error>(cause, ": this vector (", size(), " bytes on ", context().name(), ") is on loan to the ",
-                            other.where == side::host ? "host" : "device", ", and one of the two loans may write; ",
-                            other.open_ended ? "call to_device first" : "end the other view first");
+        if (const loan_ticket other = loans_.conflict_with(terms); other != loans_.end() && !on_host())
+            fail<error>(cause, ": this vector (", size(), " bytes on ", context().name(), ") is on loan to the ",
+                        other->where == side::host ? "host" : "device", ", and one of the two loans may write; ",
+                        other->open_ended ? "call to_device first" : "end the other view first");
+        if (copy_ && !on_host() && !memory_.owns() && !loans_.any_to(side::host))
+            copy_->table.drop({0, size()}); // The owner may have written since the last loan.
         const place start = terms.where == side::host && !on_host() ? open_host(terms.bytes, use::read, cause)
                                                                     : open_device(terms.bytes, use::read, cause);
-        const auto ticket = loans_.insert(loans_.end(), terms);
-        device_loans_ += terms.where == side::device ? 1 : 0;
+        const auto ticket = loans_.add(terms);
+        lent_to_device_ = loans_.any_to(side::device);
         room_ = 0;
         publish();
         return {ticket, start};
     }
 
     void end_loan(loan_ticket ticket) {
-        const loan_terms loan = *ticket;
-        loans_.erase(ticket);
-        device_loans_ -= loan.where == side::device ? 1 : 0;
+        const loan_terms loan = loans_.remove(ticket);
+        lent_to_device_ = loans_.any_to(side::device);
         if (loans_.empty())
             room_ = memory_.size();
         if (on_host())
             return;
-        if (loan.where == side::device) {
+        if (loan.where == side::device)
             close_device(loan.bytes, loan.writable ? use::update : use::read, true, "device_view");
-        } else {
-            if (!memory_.owns() && !has_host_loan())
-                copy_->table.drop({0, size()});
-            if (loan.writable)
-                absorb(loan.bytes, "host_view");
-        }
+        else if (loan.writable)
+            absorb(loan.bytes, "host_view");
         publish();
     }
 
@@ -464,12 +435,6 @@ private:
         open_loan_.store(wanted, std::memory_order_release);
     }
 
-    bool has_host_loan() const { return loans_.size() > device_loans_; }
-
-    bool has_scoped_loan() const {
-        return std::any_of(loans_.begin(), loans_.end(), [](const loan_terms& loan) { return !loan.open_ended; });
-    }
-
     std::atomic<const std::atomic<block_table::state>*> states_{nullptr};
     std::byte* host_ = nullptr;
     allocation memory_;
@@ -477,13 +442,11 @@ private:
     std::size_t room_ = 0;
     std::atomic<contents> contents_{contents::unset};
     std::atomic<block_table::state> open_loan_{block_table::absent}; ///< Clean when read-only, dirty when writable.
+    std::atomic<bool> lent_to_device_{false};
     bool orphaned_ = false;
-    unsigned device_loans_ = 0;
-    /// A block from a pool may still be in use by its last owner's work.
-    std::uint64_t last_use_ = on_host() ? 0 : context().stamp();
+    transfer_chain transfers_{context()};
     std::unique_ptr<host_copy> copy_;
-    std::unique_ptr<streaming_state> streaming_;
-    std::list<loan_terms> loans_;
+    loan_book loans_;
     std::shared_ptr<void> keeper_;
     std::mutex mutex_;
 };

@@ -70,6 +70,10 @@ inline void copy(const region& to, const region& from, const char* cause) {
         target.start.context == source.start.context || !to.dense() || !from.dense() || from.stride == 0;
     from.close(use::read, sides.from, queued, cause);
     to.close(use::overwrite, sides.to, queued, cause);
+    if (!queued && !source.start.on_host())
+        from.owner->note_idle();
+    if (!queued && !target.start.on_host())
+        to.owner->note_idle();
 }
 
 /// Copies bytes, counted as if each region's elements lay side by side.

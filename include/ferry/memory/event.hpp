@@ -11,7 +11,7 @@
 namespace ferry {
 
 /// An asynchronous transfer. The host range belongs to the transfer until `wait` returns or the event is destroyed.
-class [[nodiscard]] event {
+class event {
 public:
     /// Complete from the start.
     event() = default;

@@ -55,7 +55,7 @@ public:
         if (!is_unplaced() || !type.accepts(state_of(operands)))
             return;
         if (buffer_ && buffer_->memory().source() != operands) {
-            buffer fresh(operands, checked_bytes(type, size(type), operands, "assignment"), type.alignment,
+            buffer fresh(operands, checked_bytes(type, capacity(type), operands, "assignment"), type.alignment,
                          "assignment");
             fresh.set_size(buffer_->size());
             fresh.reset(contents::zero);
@@ -177,6 +177,12 @@ public:
         buffer_->set_size((all.count - count) * type.width);
     }
 
+    /// Throws under a view, and ends the open-ended loan.
+    void prepare_to_move(const char* operation) {
+        if (buffer_)
+            buffer_->prepare_to_move(operation);
+    }
+
     /// Ends the open-ended loan, and uploads what the host has changed.
     void to_device(const vector_type& type) const {
         if (!buffer_)
@@ -192,11 +198,6 @@ private:
     std::size_t size(const vector_type& type) const { return size_in_bytes() / type.width; }
     std::size_t capacity(const vector_type& type) const { return capacity_in_bytes() / type.width; }
     std::size_t grown(const vector_type& type) const { return 2 * size(type); }
-
-    void prepare_to_move(const char* operation) {
-        if (buffer_)
-            buffer_->prepare_to_move(operation);
-    }
 
     [[noreturn]] static void refuse_length(const vector_type& type, std::size_t count, const char* operation,
                                            const std::string& limit = "any machine can address") {
