@@ -105,7 +105,7 @@ FERRY_BENCH(wire) {
         std::vector<float, pinned_allocator<float>> pinned(data.begin(), data.end(), ctx);
         device_vector<float> v(ctx);
         up.limit("pinned", {[&] { v.from_host(pinned); }, [&] { return v.back() == data.back(); }});
-        v.from_host(data); // Drops the host copy that the check made.
+        v = device_vector<float>(data, ctx); // The check left a host copy.
         pinned.back() = -1;
         down.limit("pinned", {[&] { v.to_host(pinned); }, [&] { return same_bytes(pinned.data(), data); }});
     }

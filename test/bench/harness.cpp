@@ -6,6 +6,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <iomanip>
@@ -71,14 +72,14 @@ double time_runs(const trial& one, benchmark::IterationCount count) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The median time of one step, after two runs to warm up. Short runs are timed in batches, and slow ones less often.
+/// The median time of one step, after warming up. Short runs are timed in batches, and slow ones less often.
 double measure(const std::string& name, const trial& one) {
     constexpr double batch_seconds = 1e-3;
     constexpr double trial_seconds = 0.1;
     time_runs(one, 1);
     const double estimate = time_runs(one, 1);
     const auto batch = one.before ? 1 : static_cast<benchmark::IterationCount>(batch_seconds / estimate) + 1;
-    const int repetitions = static_cast<int>(std::clamp(trial_seconds / estimate, 3.0, 21.0));
+    const int repetitions = static_cast<int>(std::clamp(trial_seconds / estimate, 3.0, 15.0));
     const auto body = [&](benchmark::State& state) {
         while (state.KeepRunningBatch(batch))
             state.SetIterationTime(time_runs(one, batch));
@@ -195,12 +196,19 @@ const std::vector<float>& samples(std::size_t bytes) {
 
 std::vector<float>& landing(std::size_t bytes) {
     static std::vector<float> memory;
-    memory.assign(bytes / sizeof(float), 0);
+    memory.resize(bytes / sizeof(float));
+    detail::fill_host_bytes(memory.data(), bytes, "", 1);
     return memory;
 }
 
 bool same_bytes(const void* data, const std::vector<float>& expected) {
-    return std::memcmp(data, expected.data(), expected.size() * sizeof(float)) == 0;
+    std::atomic<bool> same{true};
+    detail::parallel_for(expected.size(), mib, [&](detail::extent part) {
+        if (std::memcmp(static_cast<const std::byte*>(data) + part.begin * sizeof(float), expected.data() + part.begin,
+                        part.size() * sizeof(float)) != 0)
+            same = false;
+    });
+    return same;
 }
 
 } // namespace ferry::bench
