@@ -119,7 +119,8 @@ FERRY_DEVICE_TEST(a_held_proxy_stays_a_reference) {
 
 FERRY_DEVICE_TEST(a_moved_proxy_acts_as_a_value) {
     device_vector<int> v({1, 2, 3}, ctx);
-    auto saved = std::move(v[0]); // NOLINT(performance-move-const-arg): as generic code does.
+    auto&& first = v[0];
+    auto saved = std::forward<decltype(first)>(first); // What `std::move(*it)` gives.
     v[0] = v[1];
     v[1] = std::move(saved);
     auto best = v[0];

@@ -23,6 +23,12 @@ constexpr int exception_status = 3;
 constexpr const char* child_option = "--child";
 const char* program = nullptr;
 
+/// The OpenCL loader cuts OCL_ICD_FILENAMES at its first colon, in place, so children are given a copy from before.
+std::string& inherited_settings() {
+    static std::string settings;
+    return settings;
+}
+
 std::vector<device_case>& cases() {
     static std::vector<device_case> all;
     return all;
@@ -113,6 +119,8 @@ int run_as_child(const char* name) {
 
 int run_cases(int argc, char** argv) {
     program = argv[0];
+    if (const std::string drivers = detail::environment("OCL_ICD_FILENAMES"); !drivers.empty())
+        inherited_settings() = detail::text("OCL_ICD_FILENAMES='", drivers, "' ");
     static tally counted;
     unit::framework::register_observer(counted);
     const int status = unit::unit_test_main(build_tree, argc, argv);
@@ -142,7 +150,8 @@ std::string selecting(const any_context& ctx) {
 }
 
 child_result run_child(const std::string& name, const std::string& settings) {
-    const std::string command = detail::text(settings, " '", program, "' ", child_option, ' ', name, " 2>&1");
+    const std::string command =
+        detail::text(inherited_settings(), settings, " '", program, "' ", child_option, ' ', name, " 2>&1");
     FILE* pipe = popen(command.c_str(), "r"); // NOLINT(cert-env33-c): the command is this program.
     BOOST_REQUIRE(pipe != nullptr);
     std::string output;
