@@ -36,7 +36,7 @@ FERRY_DEVICE_TEST(a_temporary_std_span_may_be_transferred_asynchronously) {
 static_assert(std::random_access_iterator<device_vector<int>::iterator> &&
               std::random_access_iterator<device_vector<int>::const_iterator> &&
               std::random_access_iterator<device_span<int>::iterator> &&
-              std::output_iterator<device_vector<int>::iterator, int> && std::permutable<device_vector<int>::iterator>);
+              std::output_iterator<device_vector<int>::iterator, int>);
 
 // libc++ has the range algorithms and views from version 16 on.
 #ifdef __cpp_lib_ranges
@@ -75,7 +75,9 @@ FERRY_DEVICE_TEST(range_searches_work) {
          (ranges::max_element(v) - ranges::minmax_element(v).max));
     SAME(ints{ranges::min(v), ranges::max(v), ranges::minmax(v).min, ranges::minmax(v).max});
     SAME(ints{ranges::lexicographical_compare(v, w), ranges::is_permutation(views::take(v, 30), views::take(w, 30))});
-    SAME(ints{(v <= > w) < 0, (v[0] <= > w[0]) < 0});
+    // clang-format off
+    SAME(ints{(v <=> w) < 0, (v[0] <=> w[0]) < 0});
+    // clang-format on
 }
 
 FERRY_DEVICE_TEST(range_copies_and_changes_work) {

@@ -31,6 +31,15 @@ struct placement {
     std::optional<any_allocator> home;
 };
 
+template <class Storage>
+Storage storage_of_target(const context<Storage>&);
+template <class Storage>
+Storage storage_of_target(const allocator<Storage>&);
+
+/// The storage of a context or an allocator.
+template <class Target>
+using target_storage_t = decltype(detail::storage_of_target(std::declval<Target>()));
+
 template <class Iterator>
 using if_iterator = std::enable_if_t<std::is_base_of_v<std::input_iterator_tag, category_t<Iterator>>>;
 
@@ -53,7 +62,7 @@ public:
     using typename base::const_iterator;
     using typename base::iterator;
     using typename base::reference;
-    using typename base::size_type;
+    using size_type = std::size_t; // Not the base's: deduction would instantiate a vector to look that up.
 
     /// A vector that is given no context takes that of the first thing assigned to it, or else the default.
     device_vector() noexcept = default;
@@ -342,19 +351,20 @@ private:
 
 template <class Iterator, class = detail::if_iterator<Iterator>>
 device_vector(Iterator, Iterator) -> device_vector<detail::iterator_value_t<Iterator>>;
-template <class Iterator, template <class> class Target, class Storage, class = detail::if_iterator<Iterator>>
-device_vector(Iterator, Iterator, Target<Storage>) -> device_vector<detail::iterator_value_t<Iterator>, Storage>;
-template <class T, template <class> class Target, class Storage>
-device_vector(std::size_t, T, Target<Storage>) -> device_vector<T, Storage>;
-template <class T, template <class> class Target, class Storage>
-device_vector(std::initializer_list<T>, Target<Storage>) -> device_vector<T, Storage>;
+template <class Iterator, class Target, class = detail::if_iterator<Iterator>>
+device_vector(Iterator, Iterator, Target)
+    -> device_vector<detail::iterator_value_t<Iterator>, detail::target_storage_t<Target>>;
+template <class T, class Target>
+device_vector(std::size_t, T, Target) -> device_vector<T, detail::target_storage_t<Target>>;
+template <class T, class Target>
+device_vector(std::initializer_list<T>, Target) -> device_vector<T, detail::target_storage_t<Target>>;
 template <class Range, class = std::enable_if_t<!detail::is_device_range<Range>>>
 device_vector(const Range&) -> device_vector<detail::range_value_t<const Range>>;
 template <class T, class Storage>
 device_vector(const device_span<T, Storage>&) -> device_vector<std::remove_const_t<T>, Storage>;
-template <class Range, template <class> class Target, class Storage,
-          class = std::enable_if_t<std::is_convertible_v<Target<Storage>, allocator<Storage>>>>
-device_vector(const Range&, Target<Storage>) -> device_vector<detail::range_value_t<const Range>, Storage>;
+template <class Range, class Target>
+device_vector(const Range&, Target)
+    -> device_vector<detail::range_value_t<const Range>, detail::target_storage_t<Target>>;
 
 /// Moves a vector to any allocator, and leaves the source empty. If it throws, the source is unchanged.
 template <class T, class From, class To>
