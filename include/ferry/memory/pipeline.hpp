@@ -88,6 +88,8 @@ public:
             return false;
         if (aside_ != nullptr)
             run_aside();
+        else if (bytes_ < min_chunk) // Only when staging is forced.
+            lead();
         else
             run_team([this](std::size_t member, std::size_t) {
                 if (member == 0)
