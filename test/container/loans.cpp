@@ -142,8 +142,10 @@ FERRY_DEVICE_TEST(a_view_forbids_a_change_of_size_or_place) {
         EXPECT_ERROR(error, "shrink_to_fit" + why, v.shrink_to_fit());
         EXPECT_ERROR(error, "from_host" + why, v.from_host({1}));
         EXPECT_ERROR(error, "migrate" + why, v.migrate(host_context()));
+        // NOLINTBEGIN(bugprone-use-after-move): the move is refused.
         EXPECT_ERROR(error, "migrate" + why, migrate(std::move(v), host_context()));
-        EXPECT(v.to_host() == ints{1, 2, 3}); // NOLINT(bugprone-use-after-move): the move was refused.
+        EXPECT(v.to_host() == ints{1, 2, 3});
+        // NOLINTEND(bugprone-use-after-move)
     };
     {
         const auto view = host_view(std::as_const(v));

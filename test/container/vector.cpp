@@ -252,7 +252,8 @@ FERRY_STORAGE_TEST(every_operation_accepts_an_empty_vector) {
     copy_bytes(v, 0, v, 0, 0);
     to_device(v);
     EXPECT(host_view(v).empty() && v.begin() == v.end() && v.to_host().empty() && v == device_vector(v));
-    EXPECT(migrate(std::move(v), host_context()).empty());
+    const auto moved = migrate(std::move(v), host_context());
+    EXPECT(moved.empty());
 }
 
 FERRY_DEVICE_TEST(new_zeros_hide_what_the_memory_held) {

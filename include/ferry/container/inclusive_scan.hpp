@@ -24,26 +24,14 @@ Out scan_from_first(In first, In last, Out out, Operation operation) {
     return std::inclusive_scan(++first, last, ++out, operation, total);
 }
 
-template <class T, bool Strided, class Out>
-Out inclusive_scan(iterator<T, Strided> first, iterator<T, Strided> last, Out out) {
-    return scan_from_first(first, last, out, std::plus<>());
-}
-
-template <class T, bool Strided, class Out, class Operation>
-Out inclusive_scan(iterator<T, Strided> first, iterator<T, Strided> last, Out out, Operation operation) {
+template <class T, bool Strided, class Out, class Operation = std::plus<>>
+Out inclusive_scan(iterator<T, Strided> first, iterator<T, Strided> last, Out out, Operation operation = {}) {
     return scan_from_first(first, last, out, operation);
 }
 
-template <class T, bool Strided>
-using reversed = std::reverse_iterator<iterator<T, Strided>>;
-
-template <class T, bool Strided, class Out>
-Out inclusive_scan(reversed<T, Strided> first, reversed<T, Strided> last, Out out) {
-    return scan_from_first(first, last, out, std::plus<>());
-}
-
-template <class T, bool Strided, class Out, class Operation>
-Out inclusive_scan(reversed<T, Strided> first, reversed<T, Strided> last, Out out, Operation operation) {
+template <class T, bool Strided, class Out, class Operation = std::plus<>>
+Out inclusive_scan(std::reverse_iterator<iterator<T, Strided>> first, std::reverse_iterator<iterator<T, Strided>> last,
+                   Out out, Operation operation = {}) {
     return scan_from_first(first, last, out, operation);
 }
 

@@ -16,6 +16,12 @@
 #include <type_traits>
 #include <utility>
 
+// nvcc warns that a typed `do_allocate` hides the untyped one, which is private and final.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 611, 997
+#endif
+
 namespace ferry {
 namespace detail {
 
@@ -147,5 +153,9 @@ allocator_adaptor<Storage, Allocator> adapt_allocator(Allocator upstream) {
 }
 
 } // namespace ferry
+
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diagnostic pop
+#endif
 
 #endif
