@@ -29,12 +29,12 @@ void run_team(const Work& work) {
 #ifdef _OPENMP
     if (team_size() > 1) {
         std::exception_ptr failure;
-        std::atomic_flag failed = ATOMIC_FLAG_INIT;
+        std::atomic<bool> failed{false};
 #pragma omp parallel
         try {
             work(static_cast<std::size_t>(omp_get_thread_num()), static_cast<std::size_t>(omp_get_num_threads()));
         } catch (...) {
-            if (!failed.test_and_set())
+            if (!failed.exchange(true))
                 failure = std::current_exception();
         }
         if (failure)

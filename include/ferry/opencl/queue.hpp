@@ -33,7 +33,7 @@ public:
           context_(native_->get_info<cl_context>(CL_QUEUE_CONTEXT)) {}
     ~queue() override {
         if (!exiting)
-            *native_ = compute::command_queue();
+            *native_ = *placing_ = compute::command_queue();
     }
 
     compute::command_queue& native() { return *native_; }
@@ -42,10 +42,8 @@ public:
     void* allocate(std::size_t bytes, std::size_t) override {
         cl_int status = CL_SUCCESS;
         cl_mem memory = clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &status);
-        // Drivers find the memory at a buffer's first command. Making that happen now brings a failure here.
         if (status == CL_SUCCESS && !on_host())
-            status = clEnqueueMigrateMemObjects(*native_, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                                nullptr, nullptr);
+            status = place(memory);
         if (status == CL_SUCCESS)
             return memory;
         if (memory != nullptr)
@@ -153,6 +151,21 @@ private:
     bool on_host() const { return device()->properties().kind == contract::device_kind::cpu; }
     bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size() > 1; }
 
+    /// Drivers find the memory at a buffer's first command. Making that happen now brings a failure to the allocation.
+    /// It has a queue of its own, and waits: NVIDIA's driver can crash on launches that it holds back behind this one.
+    cl_int place(cl_mem memory) {
+        const std::lock_guard lock(placing_mutex_);
+        if (placing_->get() == nullptr)
+            try {
+                *placing_ = compute::command_queue(native_->get_context(), native_->get_device());
+            } catch (const compute::opencl_error& failure) {
+                return failure.error_code();
+            }
+        const cl_int status = clEnqueueMigrateMemObjects(*placing_, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+                                                         0, nullptr, nullptr);
+        return status == CL_SUCCESS ? clFinish(*placing_) : status;
+    }
+
     template <class Use>
     void with_mapping(contract::address at, std::size_t bytes, cl_map_flags flags, const Use& use) {
         cl_int status = CL_SUCCESS;
@@ -177,6 +190,8 @@ private:
 
     immortal<compute::command_queue> native_;
     cl_context context_;
+    std::mutex placing_mutex_;
+    immortal<compute::command_queue> placing_;
 };
 
 } // namespace ferry::detail::opencl
