@@ -12,10 +12,6 @@ file(STRINGS tests.txt lines)
 foreach(line IN LISTS lines)
     separate_arguments(words UNIX_COMMAND ${line})
     list(POP_FRONT words folder)
-    file(GLOB present CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(NOT present)
-        continue()
-    endif()
     ferry_add_program(test_${folder} -O0 ${folder}/*.cpp ${folder}/*.cu)
     target_link_libraries(test_${folder} PRIVATE test_support)
     add_dependencies(tests test_${folder})
@@ -26,6 +22,23 @@ foreach(line IN LISTS lines)
             set_tests_properties(${folder}.${suite}.staged PROPERTIES ENVIRONMENT FERRY_FORCE_STAGING=1)
         endif()
     endforeach()
+endforeach()
+
+# The one test that needs a compiled Boost library. It must be of the headers' version.
+find_package(boost_serialization ${Boost_VERSION} EXACT CONFIG QUIET)
+if(Boost_VERSION AND TARGET Boost::serialization)
+    target_compile_definitions(test_adaptors PRIVATE FERRY_TEST_SERIALIZATION)
+    target_link_libraries(test_adaptors PRIVATE Boost::serialization)
+endif()
+
+# A mistake that must not compile, and what the compiler must say about it.
+foreach(case "FORGETS_UBLAS;include <ferry/ublas.hpp>" "BRANCHES;write ferry::where" "WHERE_ON_BOOL;equal_to")
+    list(POP_FRONT case mistake)
+    add_test(NAME refused.${mistake}
+             COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D${mistake} -I${PROJECT_SOURCE_DIR}/include
+                     "-I$<JOIN:$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+                     ${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp COMMAND_EXPAND_LISTS)
+    set_tests_properties(refused.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${case}")
 endforeach()
 
 add_subdirectory(bench EXCLUDE_FROM_ALL)

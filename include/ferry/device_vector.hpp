@@ -7,6 +7,7 @@
 #include <ferry/container/device_view.hpp>
 #include <ferry/container/host_view.hpp>
 #include <ferry/container/span.hpp>
+#include <ferry/container/ublas_guard.hpp>
 #include <ferry/container/vector.hpp>
 #include <ferry/container/wrap.hpp>
 #include <ferry/memory/pinned_allocator.hpp>

@@ -19,8 +19,11 @@
 
 namespace ferry::test {
 
-/// Around the sizes of a wide access, a tile and a host block, and one of several groups' runs.
-inline const std::vector<std::size_t> awkward_sizes = {0, 1, 2, 5, 255, 1025, 4096, 4099, 70001};
+/// Around the sizes of a wide access, a tile and a host block, and one of several groups' runs. FERRY_TEST_SMALL=1
+/// keeps to the few that a simulated device gets through.
+inline const std::vector<std::size_t> awkward_sizes =
+    detail::switch_setting("FERRY_TEST_SMALL") ? std::vector<std::size_t>{5, 4099}
+                                               : std::vector<std::size_t>{0, 1, 2, 5, 255, 1025, 4096, 4099, 70001};
 
 /// Integers cover their whole type unless bounds are given.
 template <class T>

@@ -21,30 +21,74 @@ auto room_for(const sequence<In>& input, Out&& out, const Test& kept, const char
     return output_of(out, ample ? input.size() : count_where(input, kept, operation), operation);
 }
 
-/// Scans the tests and runs the sink that `make_sink(region)` gives. Returns how many held.
+/// Stores each chosen element after those chosen before it. A GPU first collects a tile's in the group's memory, so
+/// that neighbouring items write neighbouring elements.
+template <class Count, class T, class From>
+struct packing_store {
+    using element = decltype(converted<T>(std::declval<terminal<From>>()));
+    static constexpr bool on_device = element::on_device;
+
+    template <class Visitor>
+    void visit(Visitor& visitor, index_space& space) {
+        value.visit(visitor, space);
+        visitor.write(target, kernel_type_of<T>, false);
+    }
+
+    template <bool Dense>
+    void run(const position& where) const {
+        const Count before = exclusive_prefix<Count>().template at<Dense>(where);
+        if (inclusive_prefix<Count>().template at<Dense>(where) != before)
+            ::new (static_cast<void*>(target.address<T, Dense>(before))) T(value.template at<Dense>(where));
+    }
+
+    void emit(generator& out, const cursor& where) const {
+        const bool collects = out.may_cooperate && sizeof(T) <= std::min<std::size_t>(sizeof(From), 16);
+        const std::string stored = value.emit(out, where).name;
+        out.line("if (inclusive != exclusive) ",
+                 collects ? "kept[(u32)(exclusive - carry)]" : generator::element(target.slot, where.at("exclusive")),
+                 " = ", stored, ';');
+        if (!collects)
+            return;
+        out.shared += text("    SHARED ", out.type_name(kernel_type_of<T>), " kept[TILE];\n");
+        out.cooperative +=
+            text("        BARRIER();\n"
+                 "        for (u32 j = ITEM, stop = (u32)(row_starts[ROWS] - carry); j < stop; j += GROUP_SIZE)\n"
+                 "            ",
+                 generator::element(target.slot, where.at("(u64)carry + j")), " = kept[j];\n");
+    }
+
+    binding target;
+    element value;
+};
+
+/// Scans the tests and runs the sink that `make_sink(Count(), region)` gives. Returns how many held.
 template <class In, class Test, class MakeSink>
 std::size_t move_by_rank(const sequence<In>& input, const Test& test, const region& target, bool moves_all,
                          const char* operation, const MakeSink& make_sink) {
-    return staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
+    const auto attempt = [&](auto zero, bool overlaps) -> std::optional<std::size_t> {
+        using count = decltype(zero);
         staged_output output(target, input.elements, overlaps, operation);
-        scan_pass scan(converted<std::uint64_t>(over(input.node(), test)), combiner_of<std::uint64_t>(std::plus<>()),
-                       make_sink(output.elements()), operation);
+        scan_pass scan(converted<count>(over(input.node(), test)), combiner_of<count>(std::plus<>()),
+                       make_sink(zero, output.elements()), operation);
         if (scan.has_hazard())
             return {};
-        const std::size_t chosen = scan.total(0);
+        const std::size_t chosen = scan.total(zero);
         output.commit(moves_all ? input.size() : chosen);
         return chosen;
+    };
+    // A GPU scans 32-bit counts nearly twice as fast.
+    return staging_if_needed([&](bool overlaps) {
+        return input.size() <= UINT32_MAX ? attempt(std::uint32_t{0}, overlaps) : attempt(std::uint64_t{0}, overlaps);
     });
 }
 
-inline constexpr exclusive_prefix<std::uint64_t> chosen_before{};
-inline auto is_chosen() { return inclusive_prefix<std::uint64_t>() != chosen_before; }
-
 template <class In, class Test, class Out>
 auto compact(const sequence<In>& input, const Test& kept, const sequence<Out>& target, const char* operation) {
-    return target.at(move_by_rank(input, kept, target.writable(), false, operation, [&](const region& output) {
-        return scatter_to<iterator_value_t<Out>, false>(output, is_chosen(), chosen_before, input.node());
-    }));
+    using T = iterator_value_t<Out>;
+    return target.at(
+        move_by_rank(input, kept, target.writable(), false, operation, [&](auto zero, const region& output) {
+            return packing_store<decltype(zero), T, iterator_value_t<In>>{{output}, converted<T>(input.node())};
+        }));
 }
 
 /// True for each element that starts a run of equal ones.
@@ -80,8 +124,10 @@ struct partition_body {
     In operator()(const sequence<In>& all, Predicate predicate) const {
         const auto test = traced_test(predicate, all.node());
         const std::size_t front = count_where(all, test, "partition");
-        return all.at(move_by_rank(all, test, all.writable(), true, "partition", [&](const region& output) {
-            const auto destination = choose(is_chosen(), chosen_before, front + indices() - chosen_before);
+        return all.at(move_by_rank(all, test, all.writable(), true, "partition", [&](auto zero, const region& output) {
+            const exclusive_prefix<decltype(zero)> before;
+            const auto destination =
+                choose(inclusive_prefix<decltype(zero)>() != before, before, front + indices() - before);
             return scatter_to<iterator_value_t<In>, true>(output, true, destination, all.node());
         }));
     }

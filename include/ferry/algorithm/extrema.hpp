@@ -12,9 +12,9 @@ namespace ferry {
 namespace detail {
 
 /// The reduction to the least or the greatest element, and of equal ones the first or the last.
-template <bool Greatest, bool Last, class In, class Compare>
-auto extreme_element(const sequence<In>& input, Compare& compare) {
-    using value = iterator_value_t<In>;
+template <bool Greatest, bool Last, class Node, class Compare>
+auto extreme_element(const Node& elements, Compare& compare) {
+    using value = value_t<Node>;
     const auto better = [&](const auto& a, const auto& b) {
         auto wins = [&] {
             if constexpr (Greatest)
@@ -30,14 +30,14 @@ auto extreme_element(const sequence<In>& input, Compare& compare) {
     const auto keep = [&](const auto& a, const auto& b) {
         return choose(better(b, a) | (((index_part(b) > index_part(a)) == Last) & !better(a, b)), b, a);
     };
-    return reduction_of<indexed<value>>(make_call<make_indexed>(indices(), input.node()), keep);
+    return reduction_of<indexed<value>>(make_call<make_indexed>(indices(), elements), keep);
 }
 
 template <bool Greatest>
 struct extreme_element_body {
     template <class In, class Compare = std::less<>>
     In operator()(const sequence<In>& input, Compare compare = {}) const {
-        auto best = extreme_element<Greatest, false>(input, compare);
+        auto best = extreme_element<Greatest, false>(input.node(), compare);
         run_alone(best, Greatest ? "max_element" : "min_element", nullptr);
         return best.result ? input.at(best.result->index) : input.end();
     }
@@ -46,8 +46,8 @@ struct extreme_element_body {
 struct minmax_element_body {
     template <class In, class Compare = std::less<>>
     std::pair<In, In> operator()(const sequence<In>& input, Compare compare = {}) const {
-        auto least = extreme_element<false, false>(input, compare);
-        auto greatest = extreme_element<true, true>(input, compare);
+        auto least = extreme_element<false, false>(input.node(), compare);
+        auto greatest = extreme_element<true, true>(input.node(), compare);
         run_steps("minmax_element", nullptr, least, greatest);
         if (!least.result || !greatest.result)
             return {input.end(), input.end()};

@@ -5,6 +5,7 @@
 // reduction by key are each one term, one operator and one sink.
 
 #include <ferry/algorithm/scan_source.hpp>
+#include <ferry/expression/functions.hpp>
 #include <ferry/expression/kernel_frame.hpp>
 #include <ferry/expression/mailbox.hpp>
 #include <ferry/expression/placement.hpp>
@@ -55,14 +56,20 @@ struct no_sink {
     void emit(generator&, const cursor&) const {}
 };
 
+/// The combiner that `std::plus` gives for a number, or void.
+template <class T>
+using sum_combiner_t = decltype(combiner_of<T>(std::plus<>()));
+template <class T>
+using addition_t = boost::mp11::mp_eval_if_c<!are_numbers<T> || std::is_enum_v<T>, void, sum_combiner_t, T>;
+
 /// The untyped part of a scan: its operands and its kernels.
 class scan_base {
 public:
     bool has_hazard() const { return all_.has_hazard(); }
 
 protected:
-    scan_base(const void* name, const kernel_type& type, const char* operation)
-        : all_(operation), name_(name), type_(type) {}
+    scan_base(const void* name, const kernel_type& type, bool adds, const char* operation)
+        : all_(operation), name_(name), type_(type), adds_(adds) {}
     ~scan_base() = default;
 
     /// Defines COMBINE, and writes the statements for the term, whose variable it returns.
@@ -78,7 +85,7 @@ protected:
         const kernel_frame frame(all_, shape, std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size);
         const std::size_t least_run = (shape.wide ? 1 : 64) * frame.tile();
         const std::size_t run =
-            round_up(std::max(divide_up(count_, (shape.wide ? 32 : 8) * shape.units), least_run), frame.tile());
+            round_up(std::max(divide_up(count_, (shape.wide ? 16 : 8) * shape.units), least_run), frame.tile());
         const std::size_t earlier_runs = (count_ - 1) / run;
 
         const allocation totals(source, earlier_runs * type_.size, all_.operation());
@@ -112,18 +119,24 @@ private:
         generator out;
         std::string value;
         const std::string term = out.capture([&] { value = emit_term(out).name; });
+        out.may_cooperate = wide;
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
         const std::string skeleton =
             fill_in(wide ? gpu_scan_source : cpu_scan_source, {{"T", out.type_name(type_)},
                                                                {"flag", text(mailbox::flag_bytes)},
+                                                               {"cooperative", out.cooperative},
                                                                {"value", value},
                                                                {"term", term},
                                                                {"sink", sink}});
-        return frame.source(out, text("#define TOTALS ", only_totals ? 1 : 0, scan_join_source, skeleton), context);
+        return frame.source(
+            out,
+            text("#define ADDS ", adds_ ? 1 : 0, "\n#define TOTALS ", only_totals ? 1 : 0, scan_join_source, skeleton),
+            context);
     }
 
     const void* name_;
     const kernel_type& type_;
+    bool adds_;
 };
 
 /// The operator must be associative. The term must read memory, which gives the scan its size and its context.
@@ -131,11 +144,13 @@ template <class Term, class Combiner, class Sink>
 class scan_pass final : public scan_base {
     using T = value_t<Term>;
     using carry = std::optional<T>;
+    using adder = addition_t<T>;
 
 public:
     scan_pass(Term term, Combiner combine, Sink sink, const char* operation)
-        : scan_base(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, operation), term_(std::move(term)),
-          combine_(std::move(combine)), sink_(std::move(sink)) {
+        : scan_base(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, std::is_same_v<Combiner, adder>,
+                    operation),
+          term_(std::move(term)), combine_(std::move(combine)), sink_(std::move(sink)) {
         index_space space;
         term_.visit(all_, space);
         combine_.visit(all_);

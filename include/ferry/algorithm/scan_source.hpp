@@ -20,10 +20,12 @@ inline constexpr const char* gpu_scan_source = R"(
 #define ROW (ROUNDS * GROUP_SIZE / ROWS)
 #define SLOT(s) slots[(s) + (s) / 32] // Skewed, so that the rows start in different memory banks.
 
-KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
+KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
     SHARED @T@ slots[ROUNDS * GROUP_SIZE + ROUNDS * GROUP_SIZE / 32];
     SHARED @T@ row_totals[ROWS];
     SHARED @T@ row_starts[ROWS + 1];
+@shared@
+    @T@ own[ROUNDS] = {0};
     @T@ carry = initial;
     bool has_carry = !TOTALS && has_initial;
     if (!TOTALS && GROUP > 0) {
@@ -45,7 +47,7 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
     }
     const u64 end = min(count, (GROUP + 1) * run);
     for (u64 base = GROUP * run; base < end; base += TILE) {
-        const u32 left = (u32)min(end - base, (u64)TILE);
+        const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
         const bool whole = aligned && left == TILE;
 @load tile@
         // Places past the end hold zeros. They come after every real element, so they reach no result.
@@ -55,6 +57,15 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
 @term@
             JOIN(terms[e], e % VECTOR != 0, terms[e - (e != 0)], @value@);
         }
+#if TOTALS && ADDS
+        // A sum's order is free, so each item adds up its own terms and the group meets only in the last tile.
+        UNROLL for (u32 r = 0; r < ROUNDS; ++r)
+            COMBINE(own[r], own[r], terms[r * VECTOR + VECTOR - 1]);
+        if (base + TILE < end)
+            continue;
+        UNROLL for (u32 r = 0; r < ROUNDS; ++r)
+            terms[r * VECTOR + VECTOR - 1] = own[r];
+#endif
         BARRIER();
         UNROLL for (u32 r = 0; r < ROUNDS; ++r)
             SLOT(r * GROUP_SIZE + ITEM) = terms[r * VECTOR + VECTOR - 1];
@@ -71,9 +82,11 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
         BARRIER();
         if (ITEM < ROWS) {
             @T@ total = row_totals[0];
-            UNROLL for (u32 j = 1; j < ROWS; ++j)
+            UNROLL for (u32 j = 1; j < ROWS; ++j) {
+                const @T@ next = row_totals[j];
                 if (j <= ITEM)
-                    COMBINE(total, total, row_totals[j]);
+                    COMBINE(total, total, next);
+            }
             JOIN(row_starts[ITEM + 1], has_carry, carry, total);
         }
         BARRIER();
@@ -99,6 +112,7 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
             exclusive = inclusive;
         }
 @store tile@
+@cooperative@
 #endif
         carry = row_starts[ROWS];
         has_carry = true;

@@ -5,6 +5,7 @@
 // device's dialect is a prelude that defines the spellings which differ:
 //
 //   KERNEL, FUNCTION         introduce the entry point and a helper
+//   RESIDENT(n)              before a kernel's name, hints that n groups should fit on a compute unit at once
 //   GLOBAL, LOCAL            qualify pointers to device memory and to a group's memory
 //   SHARED                   declares a variable in a group's memory
 //   BARRIER()                makes the whole group wait and see its writes to that memory

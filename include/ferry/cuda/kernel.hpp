@@ -14,6 +14,7 @@ namespace ferry::detail::cuda {
 inline constexpr const char* dialect = R"(
 #define KERNEL extern "C" __global__
 #define FUNCTION static __device__ __forceinline__
+#define RESIDENT(n) __launch_bounds__(GROUP_SIZE, n)
 #define GLOBAL
 #define LOCAL
 #define SHARED __shared__

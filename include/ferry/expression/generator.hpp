@@ -44,7 +44,7 @@ class generator {
 public:
     std::string definitions; ///< Types, functions and macros.
     std::string shared;      ///< Declarations of group memory, which OpenCL wants at the kernel's top.
-    std::string cooperative; ///< Runs before `body`, on every item of the group.
+    std::string cooperative; ///< Runs on every item of the group: before a pass's body, or after a scan's.
     std::string body;        ///< Runs for one element.
     bool may_cooperate = false;
     bool uses_double = false;
@@ -58,12 +58,12 @@ public:
             return text(type.kind == kernel_type::signed_integer ? 'i' : 'u', 8 * type.size);
         if (type.kind == kernel_type::opaque) {
             const std::size_t unit = std::min<std::size_t>(type.alignment, 8);
-            const std::string name = text("bytes", type.size, '_', unit);
+            std::string name = text("bytes", type.size, '_', unit);
             define(name, text("typedef struct { u", 8 * unit, " units[", type.size / unit, "]; } ", name, ";\n"));
             return name;
         }
         const std::string inner = type_name(*type.inner);
-        const std::string name = text(type.kind == kernel_type::complex ? "complex_" : "indexed_", inner);
+        std::string name = text(type.kind == kernel_type::complex ? "complex_" : "indexed_", inner);
         if (type.kind == kernel_type::complex)
             define(name, text("#define C ", name, "\n#define R ", inner, "\n#define F(name) ", name, "_##name",
                               complex_source, "#undef C\n#undef R\n#undef F\n"));

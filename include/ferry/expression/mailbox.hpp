@@ -4,8 +4,12 @@
 #include <ferry/memory/allocation.hpp>
 #include <ferry/memory/fill.hpp>
 
+#include <boost/container/small_vector.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 
 namespace ferry::detail {
@@ -29,14 +33,24 @@ public:
     /// The kernel's `results` argument.
     void* handle() const { return direct() ? host() : device_.handle(); }
 
+    /// Announces, before the launch, results that the kernel writes in whole 32-bit words. If all are announced,
+    /// `collect` watches them arrive, which is several microseconds sooner than the driver reports the kernel's end.
+    void expect(extent bytes) {
+        if (!direct() || flagged_)
+            return;
+        const extent words{bytes.begin / sizeof unwritten, bytes.end / sizeof unwritten};
+        std::fill_n(reinterpret_cast<std::uint32_t*>(results()) + words.begin, words.size(), unwritten);
+        expected_.push_back(words);
+    }
+
     /// Waits for the kernel if it has anything to say, and returns whether it raised the flag.
     bool collect() {
         if (bytes_ == 0)
             return false;
-        if (direct())
-            context_.finish();
-        else
+        if (!direct())
             context_.queue().read(host(), device_.start().at, bytes_);
+        else if (expected_.empty() || !see_results_arrive())
+            context_.finish();
         return flagged_ && *reinterpret_cast<const std::uint32_t*>(host()) != 0;
     }
 
@@ -48,6 +62,21 @@ private:
         std::size_t bytes;
         void operator()(void* block) const noexcept { pool->deallocate(block, rounded(bytes)); }
     };
+
+    static constexpr std::uint32_t unwritten = 0xFFF7A5C3;
+
+    /// Gives up on a long kernel, a failed one, and a result that happens to look unwritten.
+    bool see_results_arrive() const {
+        const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+        const auto* const words = reinterpret_cast<const volatile std::uint32_t*>(results());
+        for (const extent& range : expected_)
+            for (std::size_t i = range.begin; i < range.end; ++i)
+                while (words[i] == unwritten)
+                    if (std::chrono::steady_clock::now() > give_up)
+                        return false;
+        std::atomic_thread_fence(std::memory_order_acquire);
+        return true;
+    }
 
     /// Pinning is slow, so mailboxes come in few sizes.
     static std::size_t rounded(std::size_t bytes) { return round_up(bytes, 128 * kib); }
@@ -66,6 +95,7 @@ private:
     std::unique_ptr<void, unpin> pinned_;
     allocation pageable_;
     allocation device_;
+    boost::container::small_vector<extent, 4> expected_;
 };
 
 } // namespace ferry::detail

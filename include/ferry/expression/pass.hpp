@@ -130,6 +130,13 @@ private:
         const std::size_t groups = divide_up(count_, run);
 
         mailbox results(source, total_bytes * slots_for(groups), !all_.checks.empty(), all_.operation());
+        const auto in_words = [](const step* each) {
+            return each->reduces_to == nullptr || (each->reduces_to->is_number() && each->reduces_to->alignment >= 4);
+        };
+        for (std::size_t i = 0; i < steps_.size() && std::all_of(steps_.begin(), steps_.end(), in_words); ++i)
+            if (const kernel_type* type = steps_[i]->reduces_to)
+                results.expect(
+                    {totals_before(i) * slots_for(groups), totals_before(i) * slots_for(groups) + groups * type->size});
         frame.launch(context, {name_, all_.variant() + (cooperative ? 1 : 0)},
                      [&] { return source_for(frame, context, shape.wide, cooperative); }, count_, run, results.handle(),
                      {argument_of(start), argument_of(lanes), argument_of(interleaved)});

@@ -10,14 +10,14 @@
 namespace ferry::detail {
 
 /// A first, cheap visit of an expression: its context and its size. On the way it binds operands that lie in host
-/// memory, so that a short statement on them costs little more than its loop.
+/// memory or are on open-ended loan to it, so that a short statement on them costs little more than its loop.
 class survey : public context_finder {
 public:
     /// `target` is what the statement will overwrite, if it does and that is known.
     template <class Node>
     survey(Node& node, const char* operation, const region* target = nullptr) : context_finder(operation) {
         if (target != nullptr)
-            bind(*target, target_);
+            bind(*target, true, target_);
         node.visit(*this, space_);
     }
 
@@ -30,7 +30,7 @@ public:
     void read(binding& source, const kernel_type&, bool elementwise) {
         meet(source.elements);
         bytes found{};
-        bind(source.elements, found);
+        bind(source.elements, false, found);
         source.host = found.first;
         const bool apart = !std::less<>()(found.first, target_.second) || !std::less<>()(target_.first, found.second);
         plain_ &= elementwise && (apart || found == target_);
@@ -43,12 +43,15 @@ public:
 private:
     using bytes = std::pair<std::byte*, std::byte*>;
 
-    void bind(const region& elements, bytes& to) {
-        plain_ &= elements.dense() && elements.in_host_memory();
+    void bind(const region& elements, bool writable, bytes& to) {
+        buffer* const owner = elements.owner;
+        const bool lent = owner != nullptr && !owner->on_host();
+        plain_ &= elements.dense() && (!lent || (elements.count <= small_statement && owner->has_open_loan(writable)));
         if (!plain_)
             return;
-        to.first = elements.owner != nullptr ? elements.open(use::read, side::host, operation()).pointer()
-                                             : elements.raw + elements.offset;
+        to.first = owner == nullptr ? elements.raw + elements.offset
+                   : lent           ? owner->host() + elements.offset
+                                    : elements.open(use::read, side::host, operation()).pointer();
         to.second = to.first + elements.packed_size();
     }
 

@@ -17,6 +17,7 @@ inline constexpr const char* dialect = R"(
 #endif
 #define KERNEL __kernel
 #define FUNCTION static inline
+#define RESIDENT(n)
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local

@@ -1,0 +1,139 @@
+#include "ublas_world.hpp"
+
+#include <boost/numeric/ublas/io.hpp>
+#include <boost/numeric/ublas/lu.hpp>
+#include <boost/numeric/ublas/operation.hpp>
+#include <boost/numeric/ublas/symmetric.hpp>
+#include <boost/numeric/ublas/triangular.hpp>
+
+#include <complex>
+#include <sstream>
+
+using namespace ferry;
+using namespace ferry::test;
+
+FERRY_STORAGE_TEST(ublas_containers_keep_their_context) {
+    using vector = ferry_vector<double, Storage>;
+    tracking_resource resource;
+    const allocator<Storage> home(ctx, &resource);
+    vector v(5000, 2.0, home);
+    vector sum = v + v;
+    vector later;
+    later = sum * 2.0;
+    ferry_matrix<double, ublas::column_major, Storage> m(2, 3, 1.0, home);
+    m(1, 2) = 5;
+    m.resize(3, 4);
+    BOOST_TEST((sum.get_allocator() == home && later.get_allocator() == home && m.get_allocator() == home));
+    BOOST_TEST((get(later, 4999) == 8 && get(m, 1, 2) == 5 && get(m, 0, 0) == 1 && get(m, 2, 3) == 0));
+
+    const std::size_t allocations = resource.allocations();
+    std::vector<vector> several;
+    several.push_back(std::move(sum));
+    several.resize(9);
+    BOOST_TEST(resource.allocations() == allocations);
+    BOOST_TEST(several[0](7) == 4);
+}
+
+FERRY_DEVICE_TEST(a_loan_lasts_as_long_as_ublas_references_do) {
+    const std::size_t n = 100'000;
+    ferry_vector<double> v(n, 1.0, ctx);
+    const ferry_vector<double> w(n, 2.0, ctx);
+    double* const first = &v.data()[0];
+    v += w;
+    v = ferry_vector<double>(v + w);
+    BOOST_TEST(first[n - 1] == 5);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < n; ++i)
+        v(i) = w(i) + 1;
+    BOOST_TEST(sum(v) == 3.0 * n);
+
+    v = v + v;
+    const statistics cost = cost_of(ctx, [&] {
+        v *= 2.0;
+        BOOST_TEST(get(v, 5) == 12);
+        v *= 2.0;
+    });
+    BOOST_TEST(cost.bytes_uploaded == 0U);
+    BOOST_TEST(cost.bytes_downloaded <= 4096U);
+    v.migrate(host_context());
+    BOOST_TEST(v.to_host() == std::vector<double>(n, 24.0));
+}
+
+FERRY_DEVICE_TEST(mismatched_sizes_throw_what_ublas_throws) {
+    ferry_vector<double> v(100, 1.0, ctx);
+    const ferry_vector<double> w(101, 1.0, ctx);
+    ferry_matrix<double> m(100, 100, 1.0, ctx);
+    const ferry_matrix<double> wide(100, 101, 1.0, ctx);
+    BOOST_CHECK_THROW(v = v + w, ublas::bad_argument);
+    BOOST_CHECK_THROW(v += w, ublas::bad_argument);
+    BOOST_CHECK_THROW(v = v + ublas::vector<double>(99), ublas::bad_argument);
+    BOOST_CHECK_THROW(inner_prod(v, w), ublas::bad_argument);
+    BOOST_CHECK_THROW(v = prod(m, w), ublas::bad_argument);
+    BOOST_CHECK_THROW(m = m + wide, ublas::bad_argument);
+    BOOST_CHECK_THROW(m = prod(wide, m), ublas::bad_argument);
+    BOOST_TEST((sum(v) == 100 && m.size2() == 100 && get(m, 99, 99) == 1));
+}
+
+FERRY_DEVICE_TEST(complex_vectors_follow_ublas_definitions) {
+    using complex = std::complex<double>;
+    const ublas::vector<complex> a =
+        random_vector<complex>(5000, 1) - ublas::scalar_vector<complex>(5000, complex(1, 1));
+    ferry_vector<complex> x(ctx);
+    x.from_host(a);
+    const ferry_vector<complex> y = conj(x) * complex(0, 2) + x;
+    const ferry_vector<double> parts = real(x) - imag(x);
+    BOOST_TEST(matches(y, ublas::vector<complex>(conj(a) * complex(0, 2) + a)));
+    BOOST_TEST(matches(parts, ublas::vector<double>(real(a) - imag(a))));
+    BOOST_TEST(agrees(inner_prod(x, x), inner_prod(a, a), 1e4));
+    BOOST_TEST((agrees(norm_1(x), norm_1(a), 1e3) && agrees(norm_2(x), norm_2(a), 1e3)));
+    BOOST_TEST((norm_inf(x) == norm_inf(a) && index_norm_inf(x) == index_norm_inf(a)));
+}
+
+FERRY_DEVICE_TEST(matrix_products_match_ublas_in_every_layout) {
+    for (const std::size_t n : {3U, 20U, 70U}) {
+        const auto a = random_matrix<double>(n, n + 5, 1);
+        const auto b = random_matrix<double, ublas::column_major>(n + 5, n + 1, 2);
+        ferry_matrix<double> x(ctx);
+        ferry_matrix<double, ublas::column_major> y(ctx);
+        x.from_host(a);
+        y.from_host(b);
+        ferry_matrix<double> z(n, n + 1, 1.0, ctx);
+        const statistics cost = cost_of(ctx, [&] {
+            axpy_prod(x, y, z, false);
+            y = prod(trans(y), subrange(trans(x), 0, n + 5, 1, n) * 2.0);
+        });
+        BOOST_TEST(cost.bytes_uploaded + cost.bytes_downloaded + cost.host_fallbacks == 0U);
+        BOOST_TEST(matches(z, ublas::matrix<double>(prod(a, b) + ublas::scalar_matrix<double>(n, n + 1, 1.0))));
+        ublas::matrix<double> last;
+        y.to_host(last);
+        BOOST_TEST(norm_inf(last - prod(trans(b), subrange(trans(a), 0, n + 5, 1, n) * 2.0)) < 1e-9);
+    }
+}
+
+FERRY_DEVICE_TEST(the_rest_of_ublas_works_through_the_host) {
+    constexpr std::size_t n = 100;
+    const ublas::matrix<double> a = random_matrix<double>(n, n, 1) + 3.0 * ublas::identity_matrix<double>(n);
+    const auto b = random_vector<double>(n, 2);
+    ferry_matrix<double> m(a, ctx);
+    ferry_vector<double> x(b, ctx);
+
+    const ferry_vector<double> mixed = prod(ublas::symmetric_adaptor<ferry_matrix<double>>(m), b) + prod(a, x);
+    BOOST_TEST(matches(
+        mixed, ublas::vector<double>(prod(ublas::symmetric_adaptor<const ublas::matrix<double>>(a), b) + prod(a, b))));
+    const ferry_vector<double> lower =
+        solve(ublas::triangular_adaptor<ferry_matrix<double>, ublas::lower>(m), x, ublas::lower_tag());
+    BOOST_TEST(matches(lower, ublas::vector<double>(solve(a, b, ublas::lower_tag()))));
+
+    ublas::permutation_matrix<> pivots(n);
+    BOOST_TEST(lu_factorize(m, pivots) == 0U);
+    lu_substitute(m, pivots, x);
+    BOOST_TEST(norm_inf(prod(a, x) - b) < 1e-10);
+
+    std::stringstream text("[3](1,2.5,3)");
+    text >> x;
+    text.clear();
+    text.str("");
+    text << x * 2.0;
+    BOOST_TEST(text.str() == "[3](2,5,6)");
+    BOOST_TEST((x.get_context() == ctx));
+}
