@@ -12,7 +12,7 @@ FERRY_BENCH(computing_viennacl_opencl) {
     if (!ctx.is<opencl_storage>() || !is_gpu(ctx))
         return;
     static long contexts_made = 0;
-    const boost::compute::command_queue& queue = ctx.as<opencl_storage>().queue();
+    const boost::compute::command_queue queue = ctx.as<opencl_storage>().queue();
     viennacl::ocl::setup_context(++contexts_made, queue.get_context().get(), queue.get_device().id(), queue.get());
     viennacl::ocl::switch_context(contexts_made);
     combine_rows(ctx, computing_with_viennacl());

@@ -189,7 +189,7 @@ private:
 
     /// Returns a chunk's own total. Each block is summed from its own start, so small terms are not lost in a carry.
     template <bool Dense, bool Output>
-    T run_chunk(std::size_t chunk, const carry& before) const {
+    [[gnu::flatten]] T run_chunk(std::size_t chunk, const carry& before) const {
         const Term term = term_; // Copies are known not to change under the sink's stores.
         const Sink sink = sink_;
         carry total;

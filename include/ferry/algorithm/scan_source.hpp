@@ -50,12 +50,14 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
         const bool whole = aligned && left == TILE;
 @load tile@
-        // Places past the end hold zeros. They come after every real element, so they reach no result.
+        // Places past the end count as zeros. They come after every real element, so they reach no prefix.
         @T@ terms[ELEMENTS] = {0};
         UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) {
             const u64 i = base + PLACE(e);
 @term@
             JOIN(terms[e], e % VECTOR != 0, terms[e - (e != 0)], @value@);
+        } else if (e % VECTOR != 0) {
+            terms[e] = terms[e - (e != 0)];
         }
 #if TOTALS && ADDS
         // A sum's order is free, so each item adds up its own terms and the group meets only in the last tile.

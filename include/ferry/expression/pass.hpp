@@ -149,9 +149,12 @@ private:
     std::uint32_t lanes_for(const work_shape& shape) const {
         constexpr std::size_t terms_per_lane = 8;
         constexpr std::size_t least_neighbours = 8; // Of interleaved segments in a group: a memory sector of floats.
-        std::size_t most = shape.group_size;
-        if (all_.layout.interleaved)
-            most = std::clamp<std::size_t>(shape.units * 4096 / count_, 1, shape.group_size / least_neighbours);
+        constexpr std::size_t coalescing_lanes = 32;
+        const std::size_t to_fill_the_device = shape.units * 4096 / count_;
+        const std::size_t most =
+            all_.layout.interleaved
+                ? std::clamp<std::size_t>(to_fill_the_device, 1, shape.group_size / least_neighbours)
+                : std::clamp(to_fill_the_device, coalescing_lanes, shape.group_size);
         const std::size_t wanted = all_.layout.terms / count_ / terms_per_lane;
         return static_cast<std::uint32_t>(floor_power_of_two(std::clamp<std::size_t>(wanted, 1, most)));
     }

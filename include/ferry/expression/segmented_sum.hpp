@@ -123,11 +123,11 @@ private:
         if (@guard@) {
 @bounds@
             for (@sum@_at += @lane@; @sum@_at < @sum@_end; @sum@_at += @block@ * @lanes@) {
-                const u32 @sum@_count = (u32)min(@sum@_end - @sum@_at, (u64)(@block@ * @lanes@));
+                const u32 @sum@_steps = (u32)(min(@sum@_end - @sum@_at, (u64)(@block@ * @lanes@)) - 1) / @lanes@ + 1;
                 @type@ @sum@_part = {0};
                 UNROLL_FOUR
-                for (u32 @sum@_k = 0; @sum@_k < @sum@_count; @sum@_k += @lanes@) {
-                    const u64 @sum@_j = @sum@_at + @sum@_k;
+                for (u32 @sum@_k = 0; @sum@_k < @sum@_steps; ++@sum@_k) {
+                    const u64 @sum@_j = @sum@_at + (u64)@sum@_k * @lanes@;
 @add term@
                 }
 @add part@

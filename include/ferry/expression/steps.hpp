@@ -122,7 +122,7 @@ public:
 
     /// A copy of the sink is known not to change under the loop's own stores.
     template <bool Dense>
-    static void loop(const Sink local, extent block) { // NOLINT(performance-unnecessary-value-param)
+    [[gnu::flatten]] static void loop(const Sink local, extent block) { // NOLINT(performance-unnecessary-value-param)
         if constexpr (Sink::independent) {
             FERRY_INDEPENDENT
             for (std::size_t i = block.begin; i < block.end; ++i)
@@ -213,9 +213,9 @@ public:
 
     /// Numbers are folded in interleaved parts, which hides the adder's latency and lets the compiler use vectors.
     template <bool Dense>
-    value_type fold(extent block) const {
+    [[gnu::flatten]] value_type fold(extent block) const {
         constexpr std::size_t parts =
-            Dense && are_numbers<value_type> ? std::min<std::size_t>(128 / sizeof(value_type), 32) : 1;
+            Dense && are_numbers<value_type> ? std::min<std::size_t>(256 / sizeof(value_type), 32) : 1;
         std::size_t i = block.begin;
         value_type total = term.template at<Dense>({i++});
         if constexpr (parts > 1) {

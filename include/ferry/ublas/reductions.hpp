@@ -60,7 +60,7 @@ class reduction {
 public:
     template <class E>
     explicit reduction(const E& e) {
-        if (!attempt(e, [&](const auto& x) {
+        if (is_tiny_on_host(e) || !attempt(e, [&](const auto& x) {
                 result_ = static_cast<result_type>(reduced(static_cast<Functor*>(nullptr), x));
             }))
             result_ = stock::vector_scalar_unary<E, Functor>(e);
@@ -70,7 +70,9 @@ public:
     reduction(const E1& a, const E2& b) {
         const vector_node<E1, E2, stock::scalar_multiplies<typename E1::value_type, typename E2::value_type>> products(
             a, b);
-        if (!attempt(products, [&](const auto& x) { result_ = static_cast<result_type>(ferry::sum(x)); }))
+        products.size(); // Checks the operands' sizes.
+        if (is_tiny_on_host(a) ||
+            !attempt(products, [&](const auto& x) { result_ = static_cast<result_type>(ferry::sum(x)); }))
             result_ = stock::vector_scalar_binary<E1, E2, Functor>(a, b);
     }
 
@@ -78,9 +80,15 @@ public:
 
 private:
     template <class E, class Reduce>
-    static bool attempt(const E& e, const Reduce& reduce) {
-        e.size(); // Checks the operands' sizes.
+    [[gnu::noinline]] static bool attempt(const E& e, const Reduce& reduce) {
         return store_vector(e, nullptr, reduce);
+    }
+
+    template <class E>
+    static bool is_tiny_on_host([[maybe_unused]] const E& e) {
+        if constexpr (is_view<E>)
+            return e.size() <= tiny_statement && is_on_host_side(view_of(e).owner);
+        return false;
     }
 
     result_type result_{};
