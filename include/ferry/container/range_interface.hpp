@@ -106,7 +106,12 @@ public:
     using pointer = typename std::iterator_traits<iterator>::pointer;
     using const_pointer = typename std::iterator_traits<const_iterator>::pointer;
 
-    size_type size() const noexcept { return elements().count; }
+    size_type size() const noexcept {
+        if constexpr (strided)
+            return elements().count;
+        else
+            return access::inner(derived()).size_in_bytes() / sizeof(T);
+    }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
     /// On typed storages: the context's native device.

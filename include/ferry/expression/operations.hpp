@@ -68,8 +68,8 @@ template <bool Remainder, class A, class B>
 auto divide(const A& a, const B& b) {
     if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
         using result = decltype(a / b);
-        const result x = a;
-        const result y = b;
+        const result x = +a;
+        const result y = +b;
         if (y == 0)
             return Remainder ? x : result{0};
         if (std::is_signed_v<result> && y == result(-1))

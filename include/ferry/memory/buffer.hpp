@@ -39,6 +39,9 @@ enum class contents : unsigned char { unset, zero, written };
 
 class buffer {
 public:
+    /// A type of its own, so that a compiler knows that writing an element does not change it.
+    enum class byte_count : std::size_t {};
+
     buffer(const any_allocator& source, std::size_t capacity, std::size_t alignment, const char* operation)
         : memory_(source, capacity, operation, alignment), room_(capacity) {
         if (on_host())
@@ -66,6 +69,7 @@ public:
     bool caches() const { return on_host() || (memory_.owns() && !lent_to_device_); }
 
     std::size_t size() const { return static_cast<std::size_t>(size_); }
+    const byte_count* size_address() const { return &size_; }
     void set_size(std::size_t bytes) { size_ = byte_count{bytes}; }
     /// The size up to which the buffer may grow with no further check: its capacity, or 0 while it is lent.
     std::size_t room() const { return room_; }
@@ -210,7 +214,7 @@ public:
 
     /// The whole buffer as host memory, until `recall`.
     std::byte* lend_open_ended(bool writable, const char* cause) {
-        if (!has_open_loan(writable))
+        if (!likely(has_open_loan(writable)))
             start_open_loan(writable, cause);
         return host_;
     }
@@ -253,9 +257,6 @@ public:
     };
 
 private:
-    /// A type of its own, so that a compiler knows that writing an element does not change it.
-    enum class byte_count : std::size_t {};
-
     struct host_copy {
         host_copy(std::size_t capacity, bool own_memory)
             : memory(host_allocator(), own_memory ? capacity : 0, "host access", block_pool::alignment),
@@ -264,14 +265,17 @@ private:
         block_table table;
     };
 
+    /// Keeps the fast path in a straight line.
+    static bool likely(bool condition) { return __builtin_expect(static_cast<long>(condition), 1) != 0; }
+
     template <class T>
     bool reaches(std::size_t offset, block_table::state wanted) const {
         const auto* states = states_.load(std::memory_order_acquire);
         const auto has = [&](std::size_t byte) {
-            return states[byte / block_table::block].load(std::memory_order_acquire) >= wanted;
+            return likely(states[byte / block_table::block].load(std::memory_order_acquire) >= wanted);
         };
         constexpr bool may_straddle = sizeof(T) > alignof(T);
-        return sizeof(T) <= block_table::block && states != nullptr && has(offset) &&
+        return sizeof(T) <= block_table::block && likely(states != nullptr) && has(offset) &&
                (!may_straddle || has(offset + sizeof(T) - 1));
     }
 

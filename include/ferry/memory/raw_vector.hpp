@@ -26,20 +26,21 @@ public:
     raw_vector() = default;
     explicit raw_vector(std::optional<any_allocator> home) noexcept : home_(std::move(home)) {}
     /// The source keeps its allocator.
-    raw_vector(raw_vector&& other) noexcept : home_(other.home_), buffer_(std::move(other.buffer_)) {}
+    raw_vector(raw_vector&& other) noexcept : home_(other.home_) { take_buffer(other); }
     raw_vector& operator=(raw_vector&& other) noexcept {
         home_ = other.home_;
-        buffer_ = std::move(other.buffer_);
+        take_buffer(other);
         return *this;
     }
 
     void swap(raw_vector& other) noexcept {
         home_.swap(other.home_);
         buffer_.swap(other.buffer_);
+        std::swap(size_, other.size_);
     }
 
     buffer* get() const noexcept { return buffer_.get(); }
-    std::size_t size_in_bytes() const noexcept { return buffer_ ? buffer_->size() : 0; }
+    std::size_t size_in_bytes() const noexcept { return static_cast<std::size_t>(*size_); }
     std::size_t capacity_in_bytes() const noexcept { return buffer_ ? buffer_->memory().size() : 0; }
     region elements(const vector_type& type) const { return region::of(get(), type.width); }
     any_allocator allocator(const vector_type& type) const { return home_ ? *home_ : type.default_allocator(); }
@@ -255,7 +256,7 @@ private:
         if (buffer_)
             buffer_->swap_contents(*fresh);
         else
-            buffer_.reset(fresh.release());
+            hold(fresh.release());
     }
 
     /// Moves the elements to new memory with room for at least `count`.
@@ -263,7 +264,7 @@ private:
                   const char* operation) {
         prepare_to_move(operation);
         if (count == 0)
-            return buffer_.reset();
+            return hold(nullptr);
         const region old = elements(type);
         rebuild(type, target, count, wanted, operation, [&](const region& fresh) {
             fresh.owner->set_size(old.packed_size());
@@ -271,6 +272,21 @@ private:
         });
     }
 
+    void hold(buffer* owned) noexcept {
+        buffer_.reset(owned);
+        size_ = owned != nullptr ? owned->size_address() : &no_bytes;
+    }
+
+    void take_buffer(raw_vector& other) noexcept {
+        buffer* const taken = other.buffer_.release();
+        other.hold(nullptr);
+        hold(taken);
+    }
+
+    static constexpr buffer::byte_count no_bytes{};
+
+    /// Reading the size takes no branch, so a loop up to it can be vectorised.
+    const buffer::byte_count* size_ = &no_bytes;
     std::optional<any_allocator> home_; ///< Empty for the storage's default.
     std::unique_ptr<buffer, buffer::abandon> buffer_;
 };

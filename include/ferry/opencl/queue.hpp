@@ -146,7 +146,7 @@ private:
     static constexpr std::size_t native_fill_limit = 1 * mib;
     /// A CPU runtime copies and fills on one thread. From here on, the caller's team repays the cost of a mapping, and
     /// of holding the cores that the runtime's threads need next.
-    static constexpr std::size_t mapping_threshold = 16 * mib;
+    static constexpr std::size_t mapping_threshold = 64 * mib;
 
     bool on_host() const { return device()->properties().kind == contract::device_kind::cpu; }
     bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size() > 1; }
