@@ -16,6 +16,7 @@
 
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 namespace ferry {
 namespace detail {
@@ -93,7 +94,7 @@ private:
 namespace boost::numeric::odeint {
 
 template <class T, class Storage>
-struct is_resizeable<ferry::device_vector<T, Storage>> : boost::true_type {};
+struct is_resizeable<ferry::device_vector<T, Storage>> : is_resizeable<std::vector<T>> {};
 
 #define FERRY_STATE(...)                                                                                               \
     template <class T, class Storage>                                                                                  \
