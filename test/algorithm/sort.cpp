@@ -92,7 +92,7 @@ FERRY_DEVICE_TEST(keys_are_traced_and_slices_sort_in_place) {
     device_vector<int> y(a, ctx);
     const statistics cost = cost_of(ctx, [&] {
         ferry::stable_sort(x, std::less<>(), &particle::mass);
-        ferry::stable_sort(y.slice(1, 2, 2500), std::less<>(), [](auto v) { return abs(v); });
+        ferry::stable_sort(y.slice(1, 2, 2500), std::less<>(), [](auto v) { return v * v; });
     });
     BOOST_TEST(cost.host_fallbacks == 0U);
     std::stable_sort(all.begin(), all.end(), [](const particle& p, const particle& q) { return p.mass < q.mass; });
