@@ -67,6 +67,7 @@ const std::vector<statement>& statements() {
         STATEMENT(1, true, noalias(few) += prod(c, u - v) * tiny),
         STATEMENT(1, true, w = prod(trans(b), few) / 16 + ublas::scalar_vector<double>(n, 1.0)),
         STATEMENT(1, true, axpy_prod(few / 16, c, u)),
+        STATEMENT(2, true, prod(a, v, few) *= tiny),
         STATEMENT(1, false, v = prod(world.sparse, v) + u / 2),
         STATEMENT(1, true, axpy_prod(world.sparse, w, u, false)),
         STATEMENT(0, true, v(3) = 0.75, number = u(n - 1) + std::as_const(w)[0]),

@@ -46,6 +46,19 @@ public:
         return *this = *this - e;
     }
 
+    template <class E>
+    compressed_matrix& assign(const matrix_expression<E>& e) {
+        return static_cast<compressed_matrix&>(generic::assign(e));
+    }
+    template <class E>
+    compressed_matrix& plus_assign(const matrix_expression<E>& e) {
+        return static_cast<compressed_matrix&>(generic::plus_assign(e));
+    }
+    template <class E>
+    compressed_matrix& minus_assign(const matrix_expression<E>& e) {
+        return static_cast<compressed_matrix&>(generic::minus_assign(e));
+    }
+
     ferry::allocator<Storage> get_allocator() const { return this->value_data().vector().get_allocator(); }
     ferry::context<Storage> get_context() const { return get_allocator().get_context(); }
 

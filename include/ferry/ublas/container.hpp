@@ -34,6 +34,21 @@ public:
     /// Likewise, and uploads what the host has changed.
     friend void to_device(const Derived& self) { ferry::to_device(self.elements()); }
 
+    // uBLAS's own functions return these members' results as the container's type.
+
+    template <class E>
+    Derived& assign(const E& e) {
+        return static_cast<Derived&>(Base::assign(e));
+    }
+    template <class E>
+    Derived& plus_assign(const E& e) {
+        return static_cast<Derived&>(Base::plus_assign(e));
+    }
+    template <class E>
+    Derived& minus_assign(const E& e) {
+        return static_cast<Derived&>(Base::minus_assign(e));
+    }
+    Derived& assign_temporary(Base& other) { return static_cast<Derived&>(Base::assign_temporary(other)); }
     template <class Factor>
     Derived& operator*=(const Factor& factor) {
         return static_cast<Derived&>(Base::operator*=(factor));

@@ -81,11 +81,11 @@ public:
     }
     template <class C>
     matrix& operator+=(const matrix_container<C>& other) {
-        return static_cast<matrix&>(this->plus_assign(other));
+        return this->plus_assign(other);
     }
     template <class C>
     matrix& operator-=(const matrix_container<C>& other) {
-        return static_cast<matrix&>(this->minus_assign(other));
+        return this->minus_assign(other);
     }
 
     void resize(size_type size1, size_type size2, bool preserve = true) {

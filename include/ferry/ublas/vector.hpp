@@ -73,11 +73,11 @@ public:
     }
     template <class C>
     vector& operator+=(const vector_container<C>& other) {
-        return static_cast<vector&>(this->plus_assign(other));
+        return this->plus_assign(other);
     }
     template <class C>
     vector& operator-=(const vector_container<C>& other) {
-        return static_cast<vector&>(this->minus_assign(other));
+        return this->minus_assign(other);
     }
 
     /// uBLAS's casts away const, which would write to a read-only loan.
