@@ -87,7 +87,7 @@ protected:
     /// Stores what uBLAS computed in ordinary memory.
     void take_over(const stock::unbounded_array<T>& computed) {
         if (elements().size() > small_statement)
-            count_fallback(memory()->context(), "a uBLAS statement", "it has a part that only uBLAS can evaluate");
+            count_ublas_fallback(*memory());
         if (computed.size() == elements().size() && computed.size() <= small_statement && is_on_host_side(memory()))
             std::copy(computed.begin(), computed.end(), this->data().begin());
         else

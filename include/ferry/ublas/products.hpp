@@ -121,8 +121,7 @@ struct stored_matrix {
     template <class E>
     static stored_matrix of(const E& e, const any_allocator& source, findings* found) {
         if constexpr (is_view<E> && std::is_same_v<typename E::value_type, T>)
-            if (const view given = view_of(e);
-                (given.step2 == 1 && given.step1 >= given.size2) || (given.step1 == 1 && given.step2 >= given.size1))
+            if (const view given = view_of(e); given.has_contiguous_rows() || given.transposed().has_contiguous_rows())
                 return given;
         stored_matrix copy(e.size1(), e.size2(), source);
         assign_region<T>(copy.elements.covered(),
@@ -131,7 +130,7 @@ struct stored_matrix {
     }
 
     contract::matrix_product::factor open() const {
-        const bool by_rows = elements.step2 == 1 && elements.step1 >= elements.size2;
+        const bool by_rows = elements.has_contiguous_rows();
         return {elements.covered().open(use::read, side::device, "prod").at, by_rows ? elements.step1 : elements.step2,
                 !by_rows};
     }

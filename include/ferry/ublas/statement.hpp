@@ -127,12 +127,16 @@ bool store_matrix(const E& e, buffer* target, const Store& store) {
     return false;
 }
 
+inline void count_ublas_fallback(const buffer& target) {
+    count_fallback(target.context(), "a uBLAS statement", "it has a part that only uBLAS can evaluate");
+}
+
 /// Lets uBLAS's own code write to a container. No reference outlives that, so neither does a loan that it causes.
 template <class Work>
 void on_passing_loan(buffer* target, const Work& work) {
     const bool lent = target == nullptr || is_on_host_side(target) || target->size() <= small_work;
     if (!lent)
-        count_fallback(target->context(), "a uBLAS statement", "it has a part that only uBLAS can evaluate");
+        count_ublas_fallback(*target);
     work();
     if (!lent)
         target->recall();

@@ -45,6 +45,8 @@ struct view {
         return (size1 < 2 || static_cast<std::ptrdiff_t>(step1) > 0) &&
                (size2 < 2 || static_cast<std::ptrdiff_t>(step2) > 0);
     }
+    /// Each row is contiguous, and rows do not overlap.
+    bool has_contiguous_rows() const { return step2 == 1 && step1 >= size2; }
     bool is_packed_by_rows() const { return (size2 < 2 || step2 == 1) && (size1 < 2 || step1 == size2); }
 
     region column() const { return {owner, nullptr, first * width, (size1 < 2 ? 1 : step1) * width, size1, width}; }
