@@ -41,4 +41,13 @@ foreach(case "FORGETS_UBLAS;include <ferry/ublas.hpp>" "BRANCHES;write ferry::wh
     set_tests_properties(refused.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${case}")
 endforeach()
 
+# A folder that needs more than a line of tests.txt has its own CMakeLists.txt.
+foreach(folder dlpack mpi)
+    if(folder STREQUAL mpi AND NOT MPI_FOUND)
+        ferry_skip_test(mpi)
+    elseif(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
 add_subdirectory(bench EXCLUDE_FROM_ALL)

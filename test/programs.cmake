@@ -15,6 +15,9 @@ if(FERRY_WITH_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
     set(FERRY_HAS_NVCC ON)
 endif()
 
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+
 # A program from the files that match the patterns, less the .cu files where there is no nvcc. The optimisation level
 # holds unless a build type is chosen.
 function(ferry_add_program target level)
@@ -32,4 +35,15 @@ endfunction()
 function(ferry_add_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+# A test whose dependency was not found.
+function(ferry_skip_test name)
+    ferry_add_test(${name} sh -c "exit 77")
+endfunction()
+
+# A target's program, started as several MPI ranks.
+function(ferry_add_mpi_test name ranks target)
+    ferry_add_test(${name} env MPIEXEC=${MPIEXEC_EXECUTABLE} ${PROJECT_SOURCE_DIR}/test/ranks ${ranks}
+                   $<TARGET_FILE:${target}> ${ARGN})
 endfunction()

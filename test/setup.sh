@@ -22,6 +22,8 @@ require() {
     "${admin[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+require_mpi() { require libopenmpi-dev=mpicxx openmpi-bin=mpiexec; }
+
 # Installs what every build needs, and configures $build with any further arguments.
 configure() {
     require g++="${CXX:-g++}" cmake=cmake ninja-build=ninja libboost-dev ocl-icd-opencl-dev

@@ -15,3 +15,7 @@ if(VIENNACL_INCLUDE_DIR)
     target_include_directories(bench SYSTEM PRIVATE ${VIENNACL_INCLUDE_DIR})
     target_compile_definitions(bench PRIVATE FERRY_BENCH_VIENNACL)
 endif()
+
+if(MPI_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
+    add_subdirectory(mpi)
+endif()
