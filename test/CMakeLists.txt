@@ -1,6 +1,13 @@
 # Each line of tests.txt is a folder, and the folder is one program. "staged" after the name runs it a second time with
 # every transfer forced through the staging pipeline.
 
+# Any test can include a code block of the README or the manual: see docs/extract.
+file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} docs/extract)
+set(snippets ${PROJECT_BINARY_DIR}/snippets)
+execute_process(COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract ${snippets} COMMAND_ERROR_IS_FATAL ANY)
+include_directories(${snippets})
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support})
 target_include_directories(test_support PUBLIC .)
@@ -25,8 +32,8 @@ foreach(line IN LISTS lines)
 endforeach()
 
 # The one test that needs a compiled Boost library. It must be of the headers' version.
-find_package(boost_serialization ${Boost_VERSION} EXACT CONFIG QUIET)
-if(Boost_VERSION AND TARGET Boost::serialization)
+find_package(Boost 1.74 CONFIG QUIET OPTIONAL_COMPONENTS serialization)
+if(TARGET Boost::serialization)
     target_compile_definitions(test_adaptors PRIVATE FERRY_TEST_SERIALIZATION)
     target_link_libraries(test_adaptors PRIVATE Boost::serialization)
 endif()
@@ -35,8 +42,8 @@ endif()
 foreach(case "FORGETS_UBLAS;include <ferry/ublas.hpp>" "BRANCHES;write ferry::where" "WHERE_ON_BOOL;equal_to")
     list(POP_FRONT case mistake)
     add_test(NAME refused.${mistake}
-             COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D${mistake} -I${PROJECT_SOURCE_DIR}/include
-                     "-I$<JOIN:$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+             COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -D${mistake}
+                     "-I$<JOIN:$<TARGET_PROPERTY:ferry::ferry,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
                      ${CMAKE_CURRENT_SOURCE_DIR}/refused.cpp COMMAND_EXPAND_LISTS)
     set_tests_properties(refused.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "static.assert[^\n]*${case}")
 endforeach()

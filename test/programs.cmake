@@ -7,7 +7,14 @@ if(NOT DEFINED CMAKE_CXX_STANDARD)
     set(CMAKE_CXX_STANDARD 17)
 endif()
 
+# Warnings in ferry's own headers are wanted here.
+set_target_properties(ferry::ferry PROPERTIES SYSTEM OFF)
+
 if(FERRY_WITH_CUDA AND CUDAToolkit_NVCC_EXECUTABLE)
+    ferry_cuda_architectures(cards)
+    if(cards)
+        set(CMAKE_CUDA_ARCHITECTURES ${cards})
+    endif()
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
     set(CMAKE_CUDA_STANDARD 17)
     set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
