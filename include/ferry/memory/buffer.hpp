@@ -237,22 +237,19 @@ public:
 
     /// Call before a change of size or place. Throws under a view, and ends the open-ended loan.
     void prepare_to_move(const char* operation) {
-        if (loans_.empty())
+        if (!shared_ && loans_.empty())
             return;
-        if (loans_.any_scoped())
-            fail<error>(operation, ": a host_view or device_view of this vector (", size(), " bytes on ",
-                        context().name(), ") is still alive");
+        if (const std::lock_guard lock(mutex_); loans_.any_scoped())
+            fail<error>(operation, ": a ", loans_.any_view() ? "host_view or device_view" : "DLPack tensor",
+                        " of this vector (", size(), " bytes on ", context().name(), ") is still alive");
         recall();
     }
 
     /// The deleter of a vector's buffer. Memory that a view still points into outlives the vector.
     struct abandon {
         void operator()(buffer* owned) const noexcept {
-            if (!owned->loans_.any_scoped())
-                return delete owned;
-            report("ferry: a vector was destroyed or replaced while a host_view or device_view of it was alive; its "
-                   "memory is kept until the view ends");
-            owned->orphaned_ = true;
+            if ((!owned->shared_ && owned->loans_.empty()) || !owned->orphan())
+                delete owned;
         }
     };
 
@@ -264,6 +261,16 @@ private:
         allocation memory;
         block_table table;
     };
+
+    /// Leaves the buffer to its last scoped loan, if it has one.
+    bool orphan() noexcept {
+        const std::lock_guard lock(mutex_);
+        if (loans_.any_view())
+            report("ferry: a vector was destroyed or replaced while a host_view or device_view of it was alive; its "
+                   "memory is kept until the view ends");
+        orphaned_ = loans_.any_scoped();
+        return orphaned_;
+    }
 
     /// Keeps the fast path in a straight line.
     static bool likely(bool condition) { return __builtin_expect(static_cast<long>(condition), 1) != 0; }
@@ -409,6 +416,7 @@ private:
                                                                     : open_device(terms.bytes, use::read, cause);
         const auto ticket = loans_.add(terms);
         lent_to_device_ = loans_.any_to(side::device);
+        shared_ |= terms.shared;
         room_ = 0;
         publish();
         return {ticket, start};
@@ -448,6 +456,7 @@ private:
     std::atomic<block_table::state> open_loan_{block_table::absent}; ///< Clean when read-only, dirty when writable.
     std::atomic<bool> lent_to_device_{false};
     bool orphaned_ = false;
+    bool shared_ = false; ///< It has made a shared loan, so only the lock makes `loans_` safe to read.
     transfer_chain transfers_{context()};
     std::unique_ptr<host_copy> copy_;
     loan_book loans_;

@@ -40,12 +40,7 @@ bool belongs_to(const context_state& state) {
 
 template <class Storage>
 const std::shared_ptr<context_state>& default_state() {
-    static immortal<const std::shared_ptr<context_state>> state([] {
-        if constexpr (is_any<Storage>)
-            return context_state::of(open_best(domain_list::instance().entries()));
-        else
-            return context_state::of(open_best({entry_for<Storage>()}));
-    }());
+    static immortal<const std::shared_ptr<context_state>> state(context_state::of(open_best(domains_of<Storage>())));
     return *state;
 }
 

@@ -68,6 +68,15 @@ private:
     };
 };
 
+/// The domains that a storage can stand for.
+template <class Storage>
+std::vector<domain_entry> domains_of() {
+    if constexpr (std::is_same_v<Storage, any_storage>)
+        return domain_list::instance().entries();
+    else
+        return {entry_for<Storage>()};
+}
+
 /// FERRY_DEVICE: `domain` or `domain:index`.
 struct device_choice {
     std::string domain;
@@ -103,8 +112,9 @@ struct device_choice {
     }
 };
 
-/// The device that FERRY_DEVICE names, if that is in one of these domains, or else the best that they have.
-inline std::shared_ptr<contract::queue> open_best(const std::vector<domain_entry>& candidates) {
+/// The device that FERRY_DEVICE names, if that is in one of these domains, or else the best that they have. Of several
+/// equally good ones in one domain, each `turn` takes the next.
+inline std::shared_ptr<contract::queue> open_best(const std::vector<domain_entry>& candidates, std::size_t turn = 0) {
     const device_choice choice = device_choice::read();
     const bool chosen = std::any_of(candidates.begin(), candidates.end(),
                                     [&](const domain_entry& entry) { return entry.name == choice.domain; });
@@ -127,6 +137,13 @@ inline std::shared_ptr<contract::queue> open_best(const std::vector<domain_entry
         device_choice::refuse("there is no such device");
     if (best == nullptr)
         fail<context_error>("no ", candidates.front().name, " device was found: is its driver installed?");
+    if (turn != 0 && !(chosen && choice.index)) {
+        const auto kinds = best->devices();
+        while (turn != 0) {
+            best_index = (best_index + 1) % kinds.size();
+            turn -= kinds[best_index] == best_kind ? 1 : 0;
+        }
+    }
     return best->open_device(best_index);
 }
 

@@ -10,14 +10,14 @@ namespace ferry::detail {
 /// A scoped loan of contiguous elements.
 class loan {
 public:
-    loan(const region& elements, side where, bool writable, const char* cause) {
+    loan(const region& elements, side where, bool writable, const char* cause, bool shared = false) {
         if (!elements.dense())
             fail<size_error>(cause, ": the span's ", elements.count, " elements of ", elements.width, " bytes on ",
                              elements.context().name(), " lie ", elements.stride,
                              " bytes apart, and a view is contiguous; copy them to a vector first");
         if (elements.owner == nullptr)
             return;
-        std::tie(ticket_, start_) = elements.owner->lend({elements.bytes(), where, writable, false}, cause);
+        std::tie(ticket_, start_) = elements.owner->lend({elements.bytes(), where, writable, false, shared}, cause);
         lender_ = elements.owner;
     }
 

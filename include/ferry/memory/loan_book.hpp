@@ -14,7 +14,8 @@ struct loan_terms {
     extent bytes;
     side where;
     bool writable;
-    bool open_ended; ///< It has no scope, and ends when it is recalled.
+    bool open_ended;     ///< It has no scope, and ends when it is recalled.
+    bool shared = false; ///< Another library holds it, and may end it on any thread and after the vector has gone.
 };
 
 /// The loans that one buffer has made. buffer.hpp says what they oblige it to do, and locks around every member.
@@ -40,6 +41,10 @@ public:
 
     bool any_scoped() const {
         return std::any_of(begin(), end(), [](const loan_terms& loan) { return !loan.open_ended; });
+    }
+
+    bool any_view() const {
+        return std::any_of(begin(), end(), [](const loan_terms& loan) { return !loan.open_ended && !loan.shared; });
     }
 
     /// A loan that cannot be honoured beside this one, or `end()`. Both sides can be lent only for reading.
