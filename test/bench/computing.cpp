@@ -1,8 +1,8 @@
-// Expressions, reductions and algorithms: ferry, and plain loops and the serial STL beside it on the host.
+// Expressions and reductions: ferry, and plain loops and the serial STL beside it on the host.
 
 #include "computing.hpp"
 
-#include <ferry/algorithm.hpp>
+#include <ferry/expression.hpp>
 
 #include <benchmark/benchmark.h>
 
@@ -26,14 +26,6 @@ struct computing_with_ferry {
     }
     static float sum(const vector& x) { return ferry::sum(x); }
     static float dot(const vector& x, const vector& y) { return ferry::dot(x, y); }
-    static void scan(vector& z, const vector& x) { ferry::inclusive_scan(x, z); }
-    static std::size_t keep_upper(vector& z, const vector& x) {
-        return static_cast<std::size_t>(ferry::copy_if(x, z, [](auto v) { return v >= 0.5F; }) - z.begin());
-    }
-    static void copy_and_sort(vector& z, const vector& x) {
-        z = x;
-        ferry::sort(z);
-    }
 
     static float multiply_and_dot(vector& q, const vector& p) {
         const auto at = [&](std::size_t first) { return p.subspan(first, q.size()); };
@@ -70,15 +62,6 @@ struct computing_with_loops {
     static float dot(const vector& x, const vector& y) {
         return std::inner_product(x.begin(), x.end(), y.begin(), 0.0F);
     }
-    static void scan(vector& z, const vector& x) { std::partial_sum(x.begin(), x.end(), z.begin()); }
-    static std::size_t keep_upper(vector& z, const vector& x) {
-        return static_cast<std::size_t>(std::copy_if(x.begin(), x.end(), z.begin(), [](float v) { return v >= 0.5F; }) -
-                                        z.begin());
-    }
-    static void copy_and_sort(vector& z, const vector& x) {
-        z = x;
-        std::sort(z.begin(), z.end());
-    }
 };
 
 template <class Library>
@@ -86,7 +69,6 @@ void computing_rows(const any_context& ctx, Library lib, double tolerance) {
     add_rows(ctx, lib);
     combine_rows(ctx, lib);
     reduction_rows(ctx, lib, tolerance);
-    algorithm_rows(ctx, lib, tolerance);
 }
 
 } // namespace

@@ -1,11 +1,11 @@
 #ifndef FERRY_TEST_BENCH_COMPUTING_HPP
 #define FERRY_TEST_BENCH_COMPUTING_HPP
 
-// Expressions, reductions and algorithms, written once for ferry and its peers. A `Library` supplies `make(host)`,
+// Expressions and reductions, written once for ferry and its peers. A `Library` supplies `make(host)`,
 // `download(v, host)`, `finish()` and `report(row, trial)`, and of these the ones that it has:
 //
-//     add(z, x, y)   combine(z, u, v, w, x)   sum(x)   dot(x, y)   scan(z, x)   keep_upper(z, x)
-//     copy_and_sort(z, x)   and for conjugate gradients: multiply_and_dot(q, p), advance(x, r, a, p, q), turn(p, r, b)
+//     add(z, x, y)   combine(z, u, v, w, x)   sum(x)   dot(x, y)
+//     and for conjugate gradients: multiply_and_dot(q, p), advance(x, r, a, p, q), turn(p, r, b)
 
 #include "harness.hpp"
 
@@ -26,7 +26,6 @@ struct fractions {
             value = static_cast<float>(state >> 40) / (1 << 24);
             sum += value;
             squares += static_cast<double>(value) * value;
-            upper += value >= 0.5F ? 1 : 0;
         }
     }
 
@@ -38,7 +37,6 @@ struct fractions {
     std::vector<float> values;
     double sum = 0;
     double squares = 0;
-    std::size_t upper = 0;
 };
 
 inline bool near(double got, double expected, double tolerance = 1e-5) {
@@ -108,41 +106,6 @@ void reduction_rows(const any_context& ctx, Library lib, double tolerance = 1e-5
             lib.report(sum, {[&] { result = lib.sum(x); }, [&] { return near(result, data.sum, tolerance); }});
         if (dot)
             lib.report(dot, {[&] { result = lib.dot(x, y); }, [&] { return near(result, data.squares, tolerance); }});
-    }
-}
-
-template <class Library>
-void algorithm_rows(const any_context& ctx, Library lib, double tolerance = 1e-4) {
-    for (const std::size_t bytes : {4 * mib, largest(ctx)}) {
-        const row scan{ctx, sized("inclusive_scan", bytes)};
-        const row keep{ctx, sized("copy_if, half kept", bytes)};
-        const row sort{ctx, sized("copy and sort", is_gpu(ctx) ? bytes : bytes / 4)};
-        if (!scan && !keep && !sort)
-            continue;
-        const fractions& data = fractions::of(bytes);
-        auto x = lib.make(data.values);
-        auto z = lib.make(data.values);
-        std::size_t kept = 0;
-        const auto all_upper = [&] {
-            const std::vector<float>& got = seen(lib, z);
-            return kept == data.upper && std::all_of(got.data(), got.data() + kept, [](float v) { return v >= 0.5F; });
-        };
-        if (scan)
-            lib.report(scan, {[&] { lib.scan(z, x), lib.finish(); },
-                              [&] { return near(seen(lib, z).back(), data.sum, tolerance); }});
-        if (keep)
-            lib.report(keep, {[&] { kept = lib.keep_upper(z, x), lib.finish(); }, all_upper});
-        if (!sort)
-            continue;
-        const fractions& keys = fractions::of(is_gpu(ctx) ? bytes : bytes / 4);
-        const auto unsorted = lib.make(keys.values);
-        auto sorted = lib.make(keys.values);
-        lib.report(sort, {[&] { lib.copy_and_sort(sorted, unsorted), lib.finish(); },
-                          [&] {
-                              const std::vector<float>& got = seen(lib, sorted);
-                              return std::is_sorted(got.begin(), got.end()) &&
-                                     near(std::accumulate(got.begin(), got.end(), 0.0), keys.sum, 1e-9);
-                          }});
     }
 }
 

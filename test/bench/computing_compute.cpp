@@ -1,14 +1,11 @@
-// Expressions, reductions and algorithms for Boost.Compute.
+// Expressions and reductions for Boost.Compute.
 
 #ifdef FERRY_WITH_OPENCL
 
 #include "computing.hpp"
 
 #include <boost/compute/algorithm/copy.hpp>
-#include <boost/compute/algorithm/copy_if.hpp>
-#include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
-#include <boost/compute/algorithm/sort.hpp>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/closure.hpp>
 #include <boost/compute/container/vector.hpp>
@@ -60,15 +57,6 @@ struct computing_with_compute {
         compute::reduce(products, products + static_cast<std::ptrdiff_t>(x.size()), &result, queue);
         return result;
     }
-    void scan(vector& z, const vector& x) const { compute::inclusive_scan(x.begin(), x.end(), z.begin(), queue); }
-    std::size_t keep_upper(vector& z, const vector& x) const {
-        return static_cast<std::size_t>(compute::copy_if(x.begin(), x.end(), z.begin(), compute::_1 >= 0.5F, queue) -
-                                        z.begin());
-    }
-    void copy_and_sort(vector& z, const vector& x) const {
-        z = x;
-        compute::sort(z.begin(), z.end(), queue);
-    }
 
     /// `out = x + a * y`. A captured scalar is a kernel argument, where a lambda's would be built into the source.
     template <class X, class Y, class Out>
@@ -111,7 +99,6 @@ FERRY_BENCH(computing_compute) {
     const computing_with_compute lib{queue, factor};
     add_rows(ctx, lib);
     reduction_rows(ctx, lib, 0.05);
-    algorithm_rows(ctx, lib, 0.05);
     solver_rows(ctx, lib);
 }
 

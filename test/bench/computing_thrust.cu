@@ -1,17 +1,13 @@
-// Expressions, reductions and algorithms for Thrust, as called and with a pool for its temporaries, and for cuBLAS.
+// Expressions and reductions for Thrust, as called and with a pool for its temporaries, and for cuBLAS.
 
 #include "computing.hpp"
+#include "thrust_memory.hpp"
 
 #include <cublas_v2.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/zip_iterator.h>
-#include <thrust/mr/allocator.h>
-#include <thrust/mr/disjoint_pool.h>
-#include <thrust/mr/new.h>
-#include <thrust/scan.h>
-#include <thrust/sort.h>
 #include <thrust/transform.h>
 #include <thrust/zip_function.h>
 
@@ -21,8 +17,6 @@ namespace ferry::bench {
 namespace {
 
 using vector = thrust::device_vector<float>;
-using pool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::system::cuda::memory_resource,
-                                                               thrust::mr::new_delete_resource>;
 
 struct on_cuda {
     static vector make(const std::vector<float>& host) { return host; }
@@ -33,37 +27,9 @@ struct on_cuda {
 struct weighted {
     __device__ float operator()(float u, float v, float w, float x) const { return 2 * u + 3 * v - 4 * w + 5 * x; }
 };
-struct is_upper {
-    __device__ bool operator()(float v) const { return v >= 0.5F; }
-};
-struct stencil {
-    __device__ float operator()(float before, float here, float after) const {
-        return diagonal * here - before - after;
-    }
-};
-struct scaled_sum {
-    __device__ float operator()(float r, float p) const { return r + b * p; }
-    float b;
-};
-
-/// Thrust's temporaries come from this resource: cudaMalloc, as by default, or a pool. One type serves both, which
-/// halves the time to compile.
 struct computing_with_thrust : on_cuda {
-    using resource = thrust::mr::memory_resource<thrust::cuda::pointer<void>>;
-
-    struct temporaries {
-        using value_type = char;
-        char* allocate(std::ptrdiff_t bytes) const {
-            return static_cast<char*>(from->allocate(static_cast<std::size_t>(bytes)).get());
-        }
-        void deallocate(char* block, std::size_t bytes) const {
-            from->deallocate(thrust::cuda::pointer<void>(block), bytes);
-        }
-        resource* from;
-    };
-
-    auto policy() { return thrust::cuda::par(memory); }
-    void report(const row& r, const trial& one) const { r.peer(name, one); }
+    auto policy() { return memory.policy(); }
+    void report(const row& r, const trial& one) const { r.peer(memory.name, one); }
 
     void add(vector& z, const vector& x, const vector& y) {
         thrust::transform(policy(), x.begin(), x.end(), y.begin(), z.begin(), ::cuda::std::plus<>());
@@ -77,18 +43,8 @@ struct computing_with_thrust : on_cuda {
     float dot(const vector& x, const vector& y) {
         return thrust::inner_product(policy(), x.begin(), x.end(), y.begin(), 0.0F);
     }
-    void scan(vector& z, const vector& x) { thrust::inclusive_scan(policy(), x.begin(), x.end(), z.begin()); }
-    std::size_t keep_upper(vector& z, const vector& x) {
-        return static_cast<std::size_t>(thrust::copy_if(policy(), x.begin(), x.end(), z.begin(), is_upper()) -
-                                        z.begin());
-    }
-    void copy_and_sort(vector& z, const vector& x) {
-        z = x;
-        thrust::sort(policy(), z.begin(), z.end());
-    }
 
-    const char* name;
-    temporaries memory;
+    thrust_memory memory;
 };
 
 struct computing_with_cublas : on_cuda {
@@ -137,17 +93,14 @@ struct computing_with_cublas : on_cuda {
 FERRY_BENCH(computing_thrust) {
     if (!ctx.is<cuda_storage>())
         return;
-    thrust::system::cuda::memory_resource plain;
-    thrust::mr::pool_options options = pool::get_default_options();
-    options.cache_oversized = true;
-    pool pooled(options);
-    const computing_with_thrust as_called{{}, "Thrust", {&plain}};
-    add_rows(ctx, as_called);
-    combine_rows(ctx, as_called);
-    for (const auto& lib : {as_called, computing_with_thrust{{}, "Thrust with a pool", {&pooled}}}) {
+    with_thrust_memory([&](const thrust_memory& memory) {
+        const computing_with_thrust lib{{}, memory};
         reduction_rows(ctx, lib, 1e-4);
-        algorithm_rows(ctx, lib, 1e-2);
-    }
+        if (memory.name == std::string("Thrust")) { // These need no temporaries.
+            add_rows(ctx, lib);
+            combine_rows(ctx, lib);
+        }
+    });
 
     cublasHandle_t handle = nullptr;
     cublasCreate(&handle);

@@ -1,11 +1,10 @@
 // The container's rows for Thrust, as called and with a pool, and the limits that the card's memory sets.
 
 #include "container.hpp"
+#include "thrust_memory.hpp"
 
 #include <thrust/device_vector.h>
 #include <thrust/mr/allocator.h>
-#include <thrust/mr/disjoint_pool.h>
-#include <thrust/mr/new.h>
 
 namespace ferry::bench {
 namespace {
@@ -41,16 +40,14 @@ struct with_thrust {
 };
 
 struct with_pooled_thrust : with_thrust {
-    using pool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::system::cuda::memory_resource,
-                                                                   thrust::mr::new_delete_resource>;
-    using allocator = thrust::mr::allocator<float, pool>;
+    using allocator = thrust::mr::allocator<float, thrust_pool>;
 
     auto make(std::size_t count, float value = 0) const {
         return thrust::device_vector<float, allocator>(count, value, allocator(memory));
     }
     static void report(const row& r, const trial& one) { r.peer("Thrust with a pool", one); }
 
-    pool* memory;
+    thrust_pool* memory;
 };
 
 void memory_limits(const any_context& device) {
@@ -77,7 +74,7 @@ FERRY_BENCH(container_thrust) {
     cudaSetDevice(ctx.as<cuda_storage>().device());
     container_rows(ctx, with_thrust());
     bandwidth_rows(ctx, with_thrust(), twelve_bytes{1.1F, 2.2F, 3.3F});
-    with_pooled_thrust::pool pool;
+    thrust_pool pool;
     lifetime_rows(ctx, with_pooled_thrust{{}, &pool});
     for (const any_context& device : same_card(ctx))
         memory_limits(device);
