@@ -57,7 +57,7 @@ void with_storage(const any_context& ctx, const Use& use) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define FERRY_BENCH(name)                                                                                              \
     static void name(const ferry::any_context&);                                                                       \
-    static const bool name##_added = ferry::bench::add_topic([](const auto& on) { name(context_of(on)); });                                                    \
+    static const bool name##_added = ferry::bench::add_topic([](const auto& on) { name(context_of(on)); });            \
     static void name([[maybe_unused]] const ferry::any_context& ctx)
 // NOLINTEND(bugprone-macro-parentheses)
 

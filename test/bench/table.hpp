@@ -50,7 +50,8 @@ public:
     /// With `bytes`, the bytes that one step moves, the row shows rates instead of times.
     row(const device& on, std::string work, std::size_t bytes = 0);
     template <class Context, class = decltype(std::declval<const Context&>().properties())>
-    row(const Context& on, std::string work, std::size_t bytes = 0) : row(device{on.name().substr(0, on.name().find(' ')), false, nullptr}, std::move(work), bytes) {}
+    row(const Context& on, std::string work, std::size_t bytes = 0)
+        : row(device{on.name().substr(0, on.name().find(' ')), false, nullptr}, std::move(work), bytes) {}
     /// False when the filter leaves this row out.
     explicit operator bool() const { return wanted_; }
 

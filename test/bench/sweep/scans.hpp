@@ -19,7 +19,8 @@ FERRY_SWEEP(scans) {
         s.change("exclusive_scan, in place", 2,
                  [&](auto& v) { return FERRY_CALL(exclusive_scan, FERRY_ALL(v.z), v.z.begin(), u32{}); });
         s.write("copy_if", 1.5, keep);
-        s.change("remove_if", 1.5, [&](auto& v) { return FERRY_CALL(remove_if, FERRY_ALL(v.z), lib.unary(is_upper())); });
+        s.change("remove_if", 1.5,
+                 [&](auto& v) { return FERRY_CALL(remove_if, FERRY_ALL(v.z), lib.unary(is_upper())); });
         s.change("partition", 2, [&](auto& v) { return FERRY_CALL(partition, FERRY_ALL(v.z), lib.unary(is_upper())); });
 
         sweep<u32> runs(lib, on, count, "runs of 4", pattern::runs);

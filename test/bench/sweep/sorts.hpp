@@ -4,17 +4,6 @@
 #include "sweep.hpp"
 
 namespace ferry::bench {
-namespace {
-
-/// Orders by the low half, and then the high half.
-struct by_halves {
-    template <class A, class B>
-    FERRY_ANYWHERE auto operator()(const A& a, const B& b) const {
-        return a * 65536U + a / 65536U < b * 65536U + b / 65536U;
-    }
-};
-
-} // namespace
 
 FERRY_SWEEP(sorts) {
     const auto sort = [&](auto& v) { return FERRY_CALL(sort, FERRY_ALL(v.z)), v.z.end(); };
@@ -22,8 +11,16 @@ FERRY_SWEEP(sorts) {
     for (const std::size_t count : {std::size_t{1003}, std::size_t{100'003}, large}) {
         sweep<u32> s(lib, on, count);
         s.change("sort", 0, sort);
-        s.change("sort, a comparator", 0,
-                 [&](auto& v) { return FERRY_CALL(sort, FERRY_ALL(v.z), lib.binary(by_halves())), v.z.end(); });
+        if (count <= 1'000'003)
+            s.change("sort, a comparator", 0,
+                     [&](auto& v) { return FERRY_CALL(sort, FERRY_ALL(v.z), lib.binary(by_halves())), v.z.end(); });
+        s.change("sort by a computed key", 0, [&](auto& v) {
+            if constexpr (library::is_ferry)
+                FERRY_CALL(sort, v.z, std::less<>(), halves_swapped());
+            else
+                FERRY_CALL(sort, FERRY_ALL(v.z), lib.binary(by_halves()));
+            return v.z.end();
+        });
         std::optional<library::vector<u32>> values;
         s.change("sort_by_key", 0, [&](auto& v) {
             if (!values)

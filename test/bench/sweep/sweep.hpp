@@ -29,6 +29,7 @@ namespace ferry::bench {
 namespace {
 
 using u32 = std::uint32_t;
+using uint = u32;
 
 /// An element of 3, 12 or 24 bytes.
 template <class Field>
@@ -135,12 +136,20 @@ public:
         time(name, passes, work, digest, before);
     }
 
-    /// The same, where z starts as a copy of x.
+    /// The same, where z starts as a copy of x. Short runs get other data each time, or a CPU would learn their
+    /// branches.
     template <class Run>
     void change(const char* name, double passes, const Run& run) {
         library& lib = lib_;
+        std::optional<library::vector<T>> windows;
         write(name, passes, run, [&] {
-            FERRY_CALL(copy, FERRY_ALL(data_->x), data_->z.begin());
+            constexpr std::size_t variety = 64;
+            if (!windows && count_ < 10'000)
+                windows = lib.make(generated<T>(variety * count_, shape_));
+            const auto size = static_cast<std::ptrdiff_t>(count_);
+            const auto first =
+                windows ? windows->begin() + size * (turn_++ % std::ptrdiff_t{variety}) : data_->x.begin();
+            FERRY_CALL(copy, first, first + size, data_->z.begin());
             lib.finish();
         });
     }
@@ -161,7 +170,16 @@ private:
             data_.emplace(operands{lib_.make(host), lib_.make(host), lib_.make(host), count_});
         }
         const double tolerance = std::is_floating_point_v<T> ? 0.02 : 0;
-        const figure measured(trial{run, [&] { return agrees(work, digest(), tolerance); }, before});
+        const auto check = [&] {
+            if (turn_ != 0) {
+                turn_ = 0;
+                before();
+                run();
+                turn_ = 0;
+            }
+            return agrees(work, digest(), tolerance);
+        };
+        const figure measured(trial{run, check, before});
         r.enter(lib_.name, measured);
         known = count_ > 100'000 ? measured.value / static_cast<double>(count_) : 0;
         if (library::is_ferry && passes != 0)
@@ -174,26 +192,29 @@ private:
     std::string kind_;
     pattern shape_;
     std::optional<operands> data_;
+    std::ptrdiff_t turn_ = 0;
 };
 
-struct is_upper {
-    template <class T>
-    FERRY_ANYWHERE auto operator()(const T& x) const {
-        return x >= 0x80000000U;
-    }
-};
+/// A function object on one `u32`, and its source for a library that cannot trace it.
+#define FERRY_FUNCTOR(name, Result, value)                                                                             \
+    struct name {                                                                                                      \
+        using result = Result;                                                                                         \
+        static constexpr const char* source = #Result " " #name "(uint x) { return " #value "; }";                     \
+        static constexpr const char* label = #name;                                                                    \
+        template <class T>                                                                                             \
+        FERRY_ANYWHERE auto operator()(const T& x) const {                                                             \
+            return value;                                                                                              \
+        }                                                                                                              \
+    };
+FERRY_FUNCTOR(is_upper, bool, x >= 0x80000000U)
+FERRY_FUNCTOR(is_even, bool, (x & 1U) == 0U)
+FERRY_FUNCTOR(affine, uint, x * 3U + 1U)
+FERRY_FUNCTOR(halves_swapped, uint, x << 16U | x >> 16U)
 
-struct is_even {
+struct by_halves {
     template <class T>
-    FERRY_ANYWHERE auto operator()(const T& x) const {
-        return (x & 1U) == 0U;
-    }
-};
-
-struct affine {
-    template <class T>
-    FERRY_ANYWHERE auto operator()(const T& x) const {
-        return x * 3U + 1U;
+    FERRY_ANYWHERE bool operator()(const T& a, const T& b) const {
+        return halves_swapped()(a) < halves_swapped()(b);
     }
 };
 

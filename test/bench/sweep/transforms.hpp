@@ -34,9 +34,8 @@ FERRY_SWEEP(transforms) {
             if (!map)
                 map = lib.make(generated<u32>(count, [&](std::size_t i) { return u32(i * 2654435761U % count); }));
         };
-        s.write("gather", 0, [&](auto& v) {
-            return make_map(), FERRY_CALL(gather, FERRY_ALL(*map), v.x.begin(), v.z.begin());
-        });
+        s.write("gather", 0,
+                [&](auto& v) { return make_map(), FERRY_CALL(gather, FERRY_ALL(*map), v.x.begin(), v.z.begin()); });
         s.write("scatter", 0, [&](auto& v) {
             return make_map(), FERRY_CALL(scatter, FERRY_ALL(v.x), map->begin(), v.z.begin()), v.z.end();
         });
@@ -49,7 +48,8 @@ FERRY_SWEEP(transforms) {
             return FERRY_CALL(transform, v.x.begin() + 3, v.x.end(), v.y.begin() + 2, v.z.begin() + 1,
                               lib.binary(added()));
         });
-        s.query("reduce, odd offset", 1, [&](auto& v) { return FERRY_CALL(reduce, v.x.begin() + 1, v.x.end(), u32{}); });
+        s.query("reduce, odd offset", 1,
+                [&](auto& v) { return FERRY_CALL(reduce, v.x.begin() + 1, v.x.end(), u32{}); });
         const auto thirds = static_cast<std::ptrdiff_t>(count / 3);
         s.write("transform, stride 3", 4.0 / 3, [&](auto& v) {
             const auto first = lib.strided(v.x, 3);

@@ -93,12 +93,17 @@ struct library {
         return compute::make_strided_iterator(v.begin(), static_cast<std::ptrdiff_t>(step));
     }
     template <class Function>
-    static auto unary(Function function) {
-        return function(compute::_1);
+    static auto unary(Function) {
+        return compute::make_function_from_source<typename Function::result(cl_uint)>(Function::label,
+                                                                                      Function::source);
     }
     template <class Function>
     static auto binary(Function function) {
-        return function(compute::_1, compute::_2);
+        if constexpr (std::is_same_v<decltype(function(0U, 0U)), bool>)
+            return compute::make_function_from_source<bool(cl_uint, cl_uint)>(
+                "by_halves", "bool by_halves(uint a, uint b) { return rotate(a, 16U) < rotate(b, 16U); }");
+        else
+            return compute::_1 + compute::_2;
     }
     void finish() { queue.finish(); }
 

@@ -89,8 +89,9 @@ struct library : like_the_stl {
     }
     template <class T>
     static auto strided(vector<T>& v, std::size_t step) {
-        return boost::make_transform_iterator(boost::counting_iterator<std::size_t>(0),
-                                              [first = v.data(), step](std::size_t i) -> T& { return first[i * step]; });
+        return boost::make_transform_iterator(
+            boost::counting_iterator<std::size_t>(0),
+            [first = v.data(), step](std::size_t i) -> T& { return first[i * step]; });
     }
     static void finish() { benchmark::ClobberMemory(); }
 
