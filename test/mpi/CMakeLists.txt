@@ -1,0 +1,6 @@
+ferry_add_program(test_mpi -O0 *.cpp)
+target_link_libraries(test_mpi PRIVATE test_support MPI::MPI_CXX)
+add_dependencies(tests test_mpi)
+foreach(suite general host opencl cuda)
+    ferry_add_mpi_test(mpi.${suite} 3 test_mpi --run_test=${suite})
+endforeach()
