@@ -5,6 +5,7 @@
 // never destroyed, and once exit has begun no handle is given back to a driver.
 
 #include <atomic>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -41,22 +42,52 @@ std::shared_ptr<T> unowned(T& object) {
     return std::shared_ptr<T>(std::shared_ptr<void>(), &object);
 }
 
-/// Gives everyone who asks for a key the same object, for as long as anyone holds it.
+/// The part of a `registry` that is compiled once for all types.
+class untyped_registry {
+protected:
+    using key_type = std::pair<std::uintptr_t, std::uintptr_t>;
+
+    static key_type untyped(std::uintptr_t number) { return {number, 0}; }
+    static key_type untyped(int number) { return {static_cast<std::uintptr_t>(number), 0}; }
+    static key_type untyped(const void* address) { return {reinterpret_cast<std::uintptr_t>(address), 0}; }
+    template <class A, class B>
+    static key_type untyped(const std::pair<A, B>& both) {
+        return {untyped(both.first).first, untyped(both.second).first};
+    }
+
+    struct entry {
+        std::weak_ptr<void> object;
+        std::shared_ptr<void> keeper;
+    };
+
+    std::shared_ptr<void> find(const key_type& key) const {
+        const auto found = entries_.find(key);
+        return found != entries_.end() ? found->second.object.lock() : nullptr;
+    }
+
+    void add(const key_type& key, const std::shared_ptr<void>& object, bool permanent) {
+        for (auto it = entries_.begin(); it != entries_.end();)
+            it = it->second.object.expired() ? entries_.erase(it) : std::next(it);
+        entries_.emplace(key, entry{object, permanent ? object : nullptr});
+    }
+
+    std::mutex mutex_;
+    std::map<key_type, entry> entries_;
+};
+
+/// Gives everyone who asks for a key the same object, for as long as anyone holds it. A key is a number, an
+/// address or a pair of those.
 template <class Key, class T>
-class registry {
+class registry : untyped_registry {
 public:
     /// `make()` returns a `shared_ptr<T>`. A `permanent` object is never destroyed.
     template <class Make>
     std::shared_ptr<T> get(const Key& key, bool permanent, Make make) {
         const std::lock_guard lock(mutex_);
-        std::shared_ptr<T> object = entries_[key].object.lock();
-        if (!object) {
-            object = make();
-            for (auto it = entries_.begin(); it != entries_.end();)
-                it = it->second.object.expired() ? entries_.erase(it) : std::next(it);
-            entries_[key] = {object, permanent ? object : nullptr};
-        }
-        return object;
+        std::shared_ptr<void> object = find(untyped(key));
+        if (!object)
+            add(untyped(key), object = make(), permanent);
+        return std::static_pointer_cast<T>(object);
     }
 
     std::vector<std::shared_ptr<T>> living() {
@@ -64,19 +95,10 @@ public:
         const std::lock_guard lock(mutex_);
         result.reserve(entries_.size());
         for (const auto& item : entries_)
-            if (auto object = item.second.object.lock())
-                result.push_back(std::move(object));
+            if (const auto object = item.second.object.lock())
+                result.push_back(std::static_pointer_cast<T>(object));
         return result;
     }
-
-private:
-    struct entry {
-        std::weak_ptr<T> object;
-        std::shared_ptr<T> keeper;
-    };
-
-    std::mutex mutex_;
-    std::map<Key, entry> entries_;
 };
 
 } // namespace ferry::detail

@@ -3,11 +3,11 @@
 
 #include <ferry/core/contract.hpp>
 #include <ferry/core/numeric.hpp>
+#include <ferry/core/small_vector.hpp>
 #include <ferry/cuda/api.hpp>
 #include <ferry/cuda/device.hpp>
 #include <ferry/cuda/sort.hpp>
 
-#include <boost/container/small_vector.hpp>
 #include <thrust/system/cuda/detail/util.h>
 
 #include <cstdint>
@@ -133,7 +133,7 @@ public:
     }
 
     void launch(contract::kernel& erased, const contract::launch& shape) override {
-        boost::container::small_vector<void*, 64> arguments;
+        small_vector<void*, 64> arguments;
         for (std::size_t i = 0; i < shape.argument_count; ++i)
             arguments.push_back(const_cast<void*>(shape.arguments[i].data));
         const device_guard current(device_.ordinal());

@@ -7,11 +7,10 @@
 // computes, and stores. Where every operand is dense and aligned, VECTOR elements move in one access; that is decided
 // at run time, so that offsets and strides never cost another build. On a CPU a group is one item with a plain loop.
 
+#include <ferry/core/small_vector.hpp>
 #include <ferry/expression/generator.hpp>
 #include <ferry/expression/operands.hpp>
 #include <ferry/memory/launch.hpp>
-
-#include <boost/container/small_vector.hpp>
 
 #include <cstdint>
 #include <numeric>
@@ -97,14 +96,14 @@ public:
     template <class MakeSource>
     void launch(context_state& context, kernel_key key, const MakeSource& make_source, std::size_t count,
                 std::size_t run, void* const& results, std::initializer_list<contract::argument> more) const {
-        boost::container::small_vector<std::uint64_t, 16> numbers;
-        boost::container::small_vector<contract::argument, 48> arguments;
+        small_vector<std::uint64_t, 16> numbers;
+        small_vector<contract::argument, 48> arguments;
         numbers.reserve(2 * all_.streams.size());
         std::uint32_t aligned = 1;
         for (const operands::stream& each : all_.streams) {
             arguments.push_back({&each.start.at.handle, sizeof(void*)});
             for (const std::size_t number : {each.start.at.offset, each.elements.stride})
-                arguments.push_back({&numbers.emplace_back(number), sizeof(std::uint64_t)});
+                arguments.push_back({&numbers.push_back(number), sizeof(std::uint64_t)});
             if (shape_.wide
                     ? each.elementwise && (!each.elements.dense() || misalignment(each.start, word_for(each)) != 0)
                     : !each.elements.dense())
@@ -113,9 +112,8 @@ public:
         for (const operands::constant_argument& each : all_.constants)
             arguments.push_back({each.value, each.type->size});
         const std::uint64_t sizes[] = {count, run};
-        arguments.insert(arguments.end(),
-                         {argument_of(sizes[0]), argument_of(sizes[1]), argument_of(aligned), argument_of(results)});
-        arguments.insert(arguments.end(), more);
+        arguments.append({argument_of(sizes[0]), argument_of(sizes[1]), argument_of(aligned), argument_of(results)});
+        arguments.append(more);
         launch_kernel(context, key, all_.operation(), make_source,
                       {divide_up(count, run), shape_.group_size, arguments.data(), arguments.size()});
     }

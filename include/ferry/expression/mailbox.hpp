@@ -1,10 +1,9 @@
 #ifndef FERRY_EXPRESSION_MAILBOX_HPP
 #define FERRY_EXPRESSION_MAILBOX_HPP
 
+#include <ferry/core/small_vector.hpp>
 #include <ferry/memory/allocation.hpp>
 #include <ferry/memory/fill.hpp>
-
-#include <boost/container/small_vector.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -95,7 +94,7 @@ private:
     std::unique_ptr<void, unpin> pinned_;
     allocation pageable_;
     allocation device_;
-    boost::container::small_vector<extent, 4> expected_;
+    small_vector<extent, 4> expected_;
 };
 
 } // namespace ferry::detail

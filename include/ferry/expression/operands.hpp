@@ -1,11 +1,10 @@
 #ifndef FERRY_EXPRESSION_OPERANDS_HPP
 #define FERRY_EXPRESSION_OPERANDS_HPP
 
+#include <ferry/core/small_vector.hpp>
 #include <ferry/expression/node.hpp>
 #include <ferry/expression/segmented_sum.hpp>
 #include <ferry/memory/loan.hpp>
-
-#include <boost/container/small_vector.hpp>
 
 #include <atomic>
 #include <cstdint>
@@ -92,7 +91,7 @@ public:
     void check(fault_flag& node, const char* what, std::size_t limit) {
         node.flag = &fault;
         if (checks.size() < checks.static_capacity)
-            checks.emplace_back(what, limit);
+            checks.push_back({what, limit});
     }
 
     void segments(segment_layout found) {
@@ -154,9 +153,9 @@ public:
         fail<std::out_of_range>(operation(), " on ", device_name(), ": ", causes);
     }
 
-    boost::container::small_vector<stream, 8> streams;
-    boost::container::small_vector<constant_argument, 16> constants;
-    boost::container::small_vector<std::pair<const char*, std::size_t>, 4> checks;
+    small_vector<stream, 8> streams;
+    small_vector<constant_argument, 16> constants;
+    small_vector<std::pair<const char*, std::size_t>, 4> checks;
     segment_layout layout;
     std::atomic<bool> fault{false};
 
@@ -186,7 +185,7 @@ private:
                 node->host = start.pointer();
     }
 
-    boost::container::small_vector<binding*, 16> bindings_;
+    small_vector<binding*, 16> bindings_;
     std::uint64_t variant_ = 0xCBF29CE484222325U;
 };
 

@@ -2,6 +2,7 @@
 #define FERRY_EXPRESSION_PASS_HPP
 
 #include <ferry/core/parallel.hpp>
+#include <ferry/core/small_vector.hpp>
 #include <ferry/expression/kernel_frame.hpp>
 #include <ferry/expression/mailbox.hpp>
 #include <ferry/expression/operands.hpp>
@@ -200,7 +201,7 @@ private:
     }
 
     const void* name_;
-    boost::container::small_vector<step*, 8> steps_;
+    small_vector<step*, 8> steps_;
     operands all_;
     std::size_t size_ = 0;
     std::size_t start_ = 0;

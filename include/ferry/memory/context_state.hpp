@@ -45,8 +45,8 @@ public:
         tracing(); // A bad setting is reported here, and not halfway through a transfer.
         const auto state = all().get(queue.get(), queue->permanent(), [&] {
             auto made = std::make_shared<context_state>(queue);
-            static immortal<registry<std::string, int>> drivers; // Once for each, now that it is loaded.
-            drivers->get(made->properties_.domain, true, [] {
+            static immortal<registry<std::size_t, int>> drivers; // Once for each, now that it is loaded.
+            drivers->get(std::hash<std::string>()(made->properties_.domain), true, [] {
                 drain_at_exit();
                 return std::make_shared<int>();
             });

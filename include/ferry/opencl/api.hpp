@@ -40,6 +40,12 @@ inline void check(cl_int status, const char* operation, const std::string& devic
     throw error(message);
 }
 
+/// Boost.Compute's own takes longer to compile than the rest of the domain's queries together.
+inline bool has_extension(const compute::device& device, const char* name) {
+    return text(' ', device.get_info<std::string>(CL_DEVICE_EXTENSIONS), ' ').find(text(' ', name, ' ')) !=
+           std::string::npos;
+}
+
 /// Every device of every platform, in the loader's order. A platform that fails to answer has none.
 inline std::vector<cl_device_id> list_devices() {
     cl_uint count = 0;

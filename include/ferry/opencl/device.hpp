@@ -39,7 +39,7 @@ public:
         properties_.memory = native.global_memory_size();
         properties_.max_allocation = native.max_memory_alloc_size();
         properties_.shares_host_memory = native.get_info<cl_bool>(host_unified_memory) != 0;
-        if (native.supports_extension("cl_khr_device_uuid"))
+        if (has_extension(native, "cl_khr_device_uuid"))
             clGetDeviceInfo(native.id(), device_uuid, properties_.uuid.size(), properties_.uuid.data(), nullptr);
         properties_.dialect = dialect;
         properties_.compiler =

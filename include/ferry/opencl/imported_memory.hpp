@@ -16,7 +16,7 @@ public:
     /// Null, with the descriptor still the caller's, where the device cannot import it.
     static std::unique_ptr<imported_memory> open([[maybe_unused]] cl_context context, const compute::device& device,
                                                  [[maybe_unused]] int descriptor, [[maybe_unused]] std::size_t bytes) {
-        if (!device.supports_extension("cl_khr_external_memory_opaque_fd"))
+        if (!has_extension(device, "cl_khr_external_memory_opaque_fd"))
             return nullptr;
         auto result = std::make_unique<imported_memory>();
         result->acquire_ = find(device, "clEnqueueAcquireExternalMemObjectsKHR");
