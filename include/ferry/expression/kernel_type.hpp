@@ -63,9 +63,9 @@ struct kernel_type_holder {
 
 template <class T>
 struct kernel_type_holder<std::complex<T>> {
-    static constexpr const kernel_type& part = kernel_type_holder<T>::value;
-    static constexpr kernel_type value{part.kind == kernel_type::real ? kernel_type::complex : kernel_type::opaque,
-                                       sizeof(std::complex<T>), alignof(std::complex<T>), &part};
+    using part = kernel_type_holder<T>;
+    static constexpr kernel_type value{part::kind() == kernel_type::real ? kernel_type::complex : kernel_type::opaque,
+                                       sizeof(std::complex<T>), alignof(std::complex<T>), &part::value};
 };
 
 template <class T>

@@ -44,6 +44,11 @@ private:
     virtual bool do_is_equal(const memory_resource&) const noexcept { return false; }
 };
 
+// nvcc warns, at the user's class, that overriding the typed functions below hides the untyped ones.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 997
+#endif
+
 /// A resource for one domain, in its native handles: `void*`, or `cl_mem` for OpenCL.
 template <class Storage>
 class memory_resource : public memory_resource<any_storage> {
