@@ -49,7 +49,7 @@ foreach(case "FORGETS_UBLAS;include <ferry/ublas.hpp>" "BRANCHES;write ferry::wh
 endforeach()
 
 # A folder that needs more than a line of tests.txt has its own CMakeLists.txt.
-foreach(folder dlpack mpi)
+foreach(folder dlpack docs gdb mpi)
     if(folder STREQUAL mpi AND NOT MPI_FOUND)
         ferry_skip_test(mpi)
     elseif(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

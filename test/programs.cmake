@@ -34,8 +34,8 @@ function(ferry_add_program target level)
     endif()
     add_executable(${target} ${sources})
     target_link_libraries(${target} PRIVATE ferry::ferry)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:>:${level}> "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
-                                             $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:>:${level}> "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
+                                             "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-Xcompiler=-Wall,-Wextra,-Wconversion>")
 endfunction()
 
 # A program exits with 77 where its hardware is absent.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-up that test/run, test/bench/run, example/run and .ci/run share. They source this file.
+# The set-up that the `run` scripts share. They source this file.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${FERRY_BUILD_DIR:-$root/build}
@@ -24,10 +24,15 @@ require() {
 
 require_mpi() { require libopenmpi-dev=mpicxx openmpi-bin=mpiexec; }
 
-# Installs what every build needs, and configures $build with any further arguments.
-configure() {
+# What every build needs.
+require_basics() {
     require g++="${CXX:-g++}" cmake=cmake ninja-build=ninja libboost-dev ocl-icd-opencl-dev
     compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || require pocl-opencl-icd
+}
+
+# Installs what is missing, and configures $build with any further arguments.
+configure() {
+    require_basics
     if (($#)) || [[ ! -e $build/build.ninja ]]; then
         cmake -S "$root" -B "$build" -G Ninja "$@" >&2
     fi

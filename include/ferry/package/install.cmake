@@ -6,6 +6,7 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(made ${PROJECT_BINARY_DIR}/package-files)
 
 install(DIRECTORY include/ferry TYPE INCLUDE REGEX "/include/ferry/package$" EXCLUDE)
+install(FILES ${here}/printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/ferry)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ferry)
 install(DIRECTORY docs example DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ferry PATTERN CMakeLists.txt EXCLUDE
         PATTERN run EXCLUDE)
