@@ -10,6 +10,7 @@ ferry_add_program(bench -O3 *.cpp *.cu)
 target_compile_definitions(bench PRIVATE NDEBUG)
 target_link_libraries(bench PRIVATE benchmark::benchmark $<$<BOOL:${FERRY_HAS_NVCC}>:CUDA::cublas>)
 include(sweep/sources.cmake)
+include(compile_time/commands.cmake)
 
 find_path(VIENNACL_INCLUDE_DIR viennacl/vector.hpp)
 if(VIENNACL_INCLUDE_DIR)

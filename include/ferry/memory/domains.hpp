@@ -36,6 +36,16 @@ domain_entry entry_for() {
     return {domain<Storage>::name, domain<Storage>::devices, domain<Storage>::open_device};
 }
 
+/// The domains that any file of the program was compiled with. The linker keeps one file's `domain_list`, and a domain
+/// that this file lacked would otherwise just vanish.
+inline const char* domains_turned_on[2] = {};
+#ifdef FERRY_WITH_CUDA
+inline const char* const cuda_turned_on = domains_turned_on[0] = domain<cuda_storage>::name;
+#endif
+#ifdef FERRY_WITH_OPENCL
+inline const char* const opencl_turned_on = domains_turned_on[1] = domain<opencl_storage>::name;
+#endif
+
 /// The domains that `any_storage` can choose from. Between devices of one kind, the earlier domain is preferred.
 class domain_list {
 public:
@@ -46,16 +56,24 @@ public:
 
     std::vector<domain_entry> entries() {
         const std::lock_guard lock(mutex_);
+        for (const char* name : domains_turned_on)
+            if (name != nullptr && !has(name))
+                fail<context_error>("only some of this program's files were compiled with the domain ", name,
+                                    "; give them all the same FERRY_WITH_ macros");
         return entries_;
     }
 
     void add(const domain_entry& entry) {
         const std::lock_guard lock(mutex_);
-        if (std::none_of(entries_.begin(), entries_.end(), [&](const auto& known) { return known.name == entry.name; }))
+        if (!has(entry.name))
             entries_.push_back(entry);
     }
 
 private:
+    bool has(const std::string& name) const {
+        return std::any_of(entries_.begin(), entries_.end(), [&](const auto& known) { return known.name == name; });
+    }
+
     std::mutex mutex_;
     std::vector<domain_entry> entries_ = {
         entry_for<host_storage>(),
