@@ -28,6 +28,7 @@ FERRY_DEVICE_TEST(archives_are_interchangeable_with_stock_ublas) {
 
 #else
 
-FERRY_DEVICE_TEST_IF(archives_are_interchangeable_with_stock_ublas, !"Boost.Serialization's library was found") {}
+constexpr bool has_boost_serialization = false;
+FERRY_DEVICE_TEST_IF(archives_are_interchangeable_with_stock_ublas, has_boost_serialization) {}
 
 #endif

@@ -110,6 +110,61 @@ FERRY_DEVICE_TEST(matrix_products_match_ublas_in_every_layout) {
     }
 }
 
+/// The sizes take the stack, a temporary, and the host's threads or a device.
+template <class Storage>
+static void check_reordering_statements(const context<Storage>& ctx) {
+    for (const std::size_t n : {3U, 30U, 200U})
+        for (const bool lent : {true, false}) {
+            BOOST_TEST_INFO_SCOPE("n " << n << ", lent " << lent);
+            auto a = random_matrix<double>(n, n, 1);
+            auto b = random_matrix<double, ublas::column_major>(n, n, 2);
+            auto v = random_vector<double>(n, 3);
+            ferry_matrix<double, ublas::row_major, Storage> our_a(a, ctx);
+            ferry_matrix<double, ublas::column_major, Storage> our_b(b, ctx);
+            ferry_vector<double, Storage> our_v(v, ctx);
+            const auto run = [&](auto& m, auto& other, auto& x) {
+                if (lent)
+                    m(0, 0) = other(0, 0) = x(0) = 1;
+                x = prod(m, x) / static_cast<double>(n);
+                m = trans(m * 0.5);
+                noalias(other) -= trans(m);
+                noalias(subrange(m, 1, n, 0, n - 1)) += subrange(other, 0, n - 1, 1, n);
+                noalias(subrange(m, 0, n, 0, 1)) = subrange(m, 0, n, 2, 3);
+            };
+            run(a, b, v);
+            run(our_a, our_b, our_v);
+            BOOST_TEST((matches(our_a, a) && matches(our_b, b) && matches(our_v, v)));
+        }
+}
+
+FERRY_DEVICE_TEST(statements_that_read_their_target_elsewhere_read_it_first) { check_reordering_statements(ctx); }
+FERRY_DOMAIN_TEST("host", so_do_those_in_host_storage) { check_reordering_statements(ctx.as<host_storage>()); }
+
+FERRY_DEVICE_TEST(rows_and_columns_are_found_exactly_with_and_without_a_division) {
+    constexpr std::size_t top = std::size_t{1} << 31;
+    for (const std::size_t length : {std::size_t{1}, std::size_t{7}, std::size_t{46'341}, top / 2 + 1, top - 1, top})
+        for (const std::size_t lines : {top / length, 5 * top / length}) {
+            const std::size_t first = lines * length - 100;
+            const auto where = detail::ublas::unpacked<true>(nullptr, indices(100) + first, lines, length);
+            const device_vector<std::size_t> rows(where.row, ctx);
+            const device_vector<std::size_t> columns(where.column, ctx);
+            for (std::size_t i = 0; i < 100; ++i)
+                BOOST_TEST_REQUIRE((rows[i] == (first + i) / length && columns[i] == (first + i) % length));
+        }
+}
+
+namespace ublas_page {
+namespace ublas = boost::numeric::ublas;
+#include <docs/ublas.1.inc>
+} // namespace ublas_page
+
+FERRY_DEVICE_TEST(the_manuals_types_multiply) {
+    const ublas_page::vector x(3, 2.0, ctx);
+    const ublas_page::matrix a(3, 3, 1.0, ctx);
+    const ublas_page::sparse b(ublas::identity_matrix<double>(3), ctx);
+    BOOST_TEST(sum(prod(a, x)) + sum(prod(b, x)) == 24);
+}
+
 FERRY_DEVICE_TEST(the_rest_of_ublas_works_through_the_host) {
     constexpr std::size_t n = 100;
     const ublas::matrix<double> a = random_matrix<double>(n, n, 1) + 3.0 * ublas::identity_matrix<double>(n);

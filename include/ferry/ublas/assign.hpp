@@ -73,7 +73,7 @@ void matrix_assign(M<Args...>& m, const matrix_expression<E>& e) {
     if constexpr (ours::updates<F, M<Args...>, typename E::value_type>)
         if (ours::update_matrix<ours::assigning<F, M<Args...>, E>>(m, e()))
             return;
-    ours::on_passing_loan(ours::view_of(m).owner, [&] { matrix_assign<F, M<Args...>, E>(m, e); });
+    ours::on_passing_loan(ours::view_of(m).owner, [&] { matrix_assign<F, basic_full<std::size_t>>(m, e); });
 }
 
 template <template <class, class> class F, template <class...> class M, class... Args, class T,

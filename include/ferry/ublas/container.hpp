@@ -14,10 +14,42 @@ namespace ferry::detail::ublas {
 ///
 /// uBLAS assigns an expression by building a temporary, which would have no context, and swapping it in. Here the
 /// elements stay in their context, and the loan ends because uBLAS's references would have.
-template <class Derived, class Base, class T, class Storage>
+template <class Derived, class Base, class T, class Storage, template <class> class Expression,
+          template <class> class Container>
 class container : public Base {
 public:
     using Base::Base;
+
+    // NOLINTBEGIN(misc-unconventional-assign-operator): they return the container's own type.
+
+    /// From a container, these keep references valid if the size stays.
+    template <class C>
+    Derived& operator=(const Container<C>& other) {
+        return static_cast<Derived&>(Base::operator=(other));
+    }
+    template <class C>
+    Derived& operator+=(const Container<C>& other) {
+        return plus_assign(other);
+    }
+    template <class C>
+    Derived& operator-=(const Container<C>& other) {
+        return minus_assign(other);
+    }
+
+    template <class E>
+    Derived& operator=(const Expression<E>& e) {
+        return assign_expression(e());
+    }
+    template <class E>
+    Derived& operator+=(const Expression<E>& e) {
+        return assign_expression(derived() + e);
+    }
+    template <class E>
+    Derived& operator-=(const Expression<E>& e) {
+        return assign_expression(derived() - e);
+    }
+
+    // NOLINTEND(misc-unconventional-assign-operator)
 
     allocator<Storage> get_allocator() const { return elements().get_allocator(); }
     context<Storage> get_context() const { return elements().get_context(); }
@@ -61,7 +93,8 @@ public:
     /// uBLAS's own `>>` would swap in a temporary from the default context.
     template <class Char, class Traits>
     friend std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& in, Derived& self) {
-        if (typename Derived::host_type read; in >> read)
+        typename Derived::host_type read;
+        if (in >> read)
             self.from_host(read);
         return in;
     }
@@ -71,17 +104,51 @@ public:
     using Base::swap;
 
 protected:
-    buffer* memory() const { return access::inner(elements()).get(); }
-
-    /// The target of a statement that invalidates references. A short one is better off on the host, and stays there.
-    buffer* released() {
-        if (elements().size() > small_statement)
-            memory()->recall();
-        return memory();
+    template <class E>
+    Derived& assign_expression(const E& e) {
+        if constexpr (translates<E>() && is_view<Derived>) {
+            using assign = stock::scalar_assign<T&, typename E::value_type>;
+            const bool keeps_loan = is_host<Storage> || elements().size() <= small_statement || memory()->on_host();
+            if (shape_of(derived()) == shape_of(e) && keeps_loan && assigned_on_host<assign>(derived(), e))
+                return derived();
+        }
+        return replace_with(e);
     }
 
-    auto storing() {
-        return [this](const auto& node) { elements() = converted<T>(node); };
+private:
+    Derived& derived() { return static_cast<Derived&>(*this); }
+    buffer* memory() const { return access::inner(elements()).get(); }
+
+    template <class E>
+    static std::pair<std::size_t, std::size_t> shape_of(const E& e) {
+        if constexpr (is_matrix<E>)
+            return {e.size1(), e.size2()};
+        else
+            return {e.size(), 1};
+    }
+
+    /// The statement invalidates references. A short container is better off on the host, and stays there.
+    void release() {
+        if (elements().size() > small_statement)
+            memory()->recall();
+    }
+
+    template <class E>
+    [[gnu::noinline]] Derived& replace_with(const E& e) {
+        [[maybe_unused]] const auto shape = shape_of(e);
+        [[maybe_unused]] const auto store = [this](const auto& node) { elements() = converted<T>(node); };
+        bool stored = false;
+        release();
+        if constexpr (translates<E>() && is_matrix<E>)
+            stored = store_matrix<is_stored_by_rows<Base>()>(e, memory(), store);
+        else if constexpr (translates<E>())
+            stored = store_vector(e, memory(), store);
+        if (!stored)
+            take_over(typename Derived::host_type(e).data());
+        release();
+        if constexpr (is_matrix<E>) // The array has the right size already, so this only sets the shape.
+            Base::resize(shape.first, shape.second, false);
+        return derived();
     }
 
     /// Stores what uBLAS computed in ordinary memory.

@@ -57,8 +57,10 @@ public:
     }
     void resize(size_type count, T value) { vector_.resize(count, value); }
 
-    reference operator[](size_type index) { return lent(true)[checked(index)]; }
-    const_reference operator[](size_type index) const { return lent(WritesThroughConst)[checked(index)]; }
+    [[gnu::always_inline]] reference operator[](size_type index) { return lent(true)[checked(index)]; }
+    [[gnu::always_inline]] const_reference operator[](size_type index) const {
+        return lent(WritesThroughConst)[checked(index)];
+    }
 
     iterator begin() { return empty() ? nullptr : lent(true); }
     const_iterator begin() const { return empty() ? nullptr : lent(WritesThroughConst); }
@@ -107,7 +109,7 @@ public:
 private:
     buffer* memory() const { return access::inner(vector_).get(); }
 
-    T* lent([[maybe_unused]] bool writable) const {
+    [[gnu::always_inline]] T* lent([[maybe_unused]] bool writable) const {
         if constexpr (is_host<Storage>)
             return reinterpret_cast<T*>(memory()->host());
         else
@@ -121,18 +123,6 @@ private:
 
     device_vector<T, Storage> vector_;
 };
-
-/// Whether a type is built from a lent_array, however deeply.
-template <class T>
-inline constexpr bool has_ferry_storage = false;
-template <class T>
-inline constexpr bool has_ferry_storage<const T> = has_ferry_storage<T>;
-template <template <class...> class Template, class... Args>
-inline constexpr bool has_ferry_storage<Template<Args...>> = (has_ferry_storage<Args> || ...);
-template <class T, class Storage, bool WritesThroughConst>
-inline constexpr bool has_ferry_storage<lent_array<T, Storage, WritesThroughConst>> = true;
-template <class T, class Storage>
-inline constexpr bool has_ferry_storage<device_vector<T, Storage>> = true;
 
 /// Throws what uBLAS throws for this when its checks are on.
 [[gnu::cold, gnu::noinline]] inline void refuse_sizes(std::size_t a, std::size_t b) {

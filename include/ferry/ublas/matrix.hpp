@@ -15,9 +15,10 @@ namespace boost::numeric::ublas {
 template <class T, class L, class Storage>
 class matrix<T, L, ferry::device_vector<T, Storage>>
     : public ferry::detail::ublas::container<matrix<T, L, ferry::device_vector<T, Storage>>,
-                                             matrix<T, L, ferry::detail::ublas::lent_array<T, Storage>>, T, Storage> {
+                                             matrix<T, L, ferry::detail::ublas::lent_array<T, Storage>>, T, Storage,
+                                             matrix_expression, matrix_container> {
     using generic = matrix<T, L, ferry::detail::ublas::lent_array<T, Storage>>;
-    using base = ferry::detail::ublas::container<matrix, generic, T, Storage>;
+    using base = ferry::detail::ublas::container<matrix, generic, T, Storage, matrix_expression, matrix_container>;
     using allocator = ferry::allocator<Storage>;
 
 public:
@@ -41,14 +42,15 @@ public:
 
     template <class E>
     matrix(const matrix_expression<E>& e) {
-        assign_expression(e());
+        this->assign_expression(e());
     }
     template <class E>
     matrix(const matrix_expression<E>& e, const allocator& home) : matrix(home) {
-        assign_expression(e());
+        this->assign_expression(e());
     }
 
-    /// These three keep references valid if the size stays.
+    using base::operator=;
+    /// These two keep references valid if the size stays.
     matrix& operator=(const matrix& other) {
         this->elements() = other.elements();
         return reshaped(other.size1(), other.size2());
@@ -60,32 +62,6 @@ public:
         reshaped(other.size1(), other.size2());
         other.resize(0, 0, false);
         return *this;
-    }
-    template <class C>
-    matrix& operator=(const matrix_container<C>& other) {
-        generic::operator=(other);
-        return *this;
-    }
-
-    template <class E>
-    matrix& operator=(const matrix_expression<E>& e) {
-        return assign_expression(e());
-    }
-    template <class E>
-    matrix& operator+=(const matrix_expression<E>& e) {
-        return assign_expression(*this + e);
-    }
-    template <class E>
-    matrix& operator-=(const matrix_expression<E>& e) {
-        return assign_expression(*this - e);
-    }
-    template <class C>
-    matrix& operator+=(const matrix_container<C>& other) {
-        return this->plus_assign(other);
-    }
-    template <class C>
-    matrix& operator-=(const matrix_container<C>& other) {
-        return this->minus_assign(other);
     }
 
     void resize(size_type size1, size_type size2, bool preserve = true) {
@@ -141,17 +117,6 @@ private:
     matrix& reshaped(size_type size1, size_type size2) {
         generic::resize(size1, size2, false);
         return *this;
-    }
-
-    template <class E>
-    matrix& assign_expression(const E& e) {
-        const size_type size1 = e.size1();
-        const size_type size2 = e.size2();
-        if (!ferry::detail::ublas::store_matrix<!ferry::detail::ublas::runs_by_columns<L>>(e, this->released(),
-                                                                                           this->storing()))
-            this->take_over(matrix<T, L>(e).data());
-        this->released();
-        return reshaped(size1, size2);
     }
 };
 

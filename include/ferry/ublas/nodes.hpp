@@ -4,7 +4,7 @@
 // uBLAS keeps the operands of its sums and scalings private. Where ferry's containers take part, its operators are told
 // to return these nodes instead, which are the same to uBLAS and open to translation.
 
-#include <ferry/ublas/lent_array.hpp>
+#include <ferry/ublas/traits.hpp>
 
 #include <boost/numeric/ublas/matrix.hpp>
 #include <boost/numeric/ublas/vector.hpp>
@@ -35,17 +35,10 @@ inline constexpr bool is_constant = false;
 template <class T>
 inline constexpr bool is_constant<constant<T>> = true;
 
-template <class E>
-inline constexpr bool is_product = false;
-template <class E1, class E2, class F>
-inline constexpr bool is_product<stock::matrix_vector_binary1<E1, E2, F>> = true;
-template <class E1, class E2, class F>
-inline constexpr bool is_product<stock::matrix_vector_binary2<E1, E2, F>> = true;
-
 /// Only a product's iterator skips a sparse matrix's zeros.
 template <class E>
 typename E::value_type element(const E& e, std::size_t i) {
-    if constexpr (is_product<E>)
+    if constexpr (is_vector_product<E>::value)
         if (const auto found = e.find(i); found.index() == i)
             return *found;
     return e(i);
@@ -160,7 +153,7 @@ inline constexpr bool is_dense_iterator =
 
 /// A sparse operand keeps uBLAS's own node, which skips its zeros.
 template <class E>
-inline constexpr bool joins_node = is_dense_iterator<typename E::const_iterator> || is_product<E>;
+inline constexpr bool joins_node = is_dense_iterator<typename E::const_iterator> || is_vector_product<E>::value;
 template <class T, class A>
 inline constexpr bool joins_node<stock::zero_vector<T, A>> = true;
 template <class T, class A>

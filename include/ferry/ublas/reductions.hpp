@@ -52,6 +52,22 @@ std::size_t reduced(stock::vector_index_norm_inf<E>*, const Node& x) {
     return best.result ? best.result->index : 0;
 }
 
+/// As much of a vector expression as uBLAS's reductions use, over operands on the host.
+template <class E>
+class bound_vector : public stock::vector_expression<bound_vector<E>> {
+public:
+    using size_type = std::size_t;
+    using value_type = typename E::value_type;
+
+    bound_vector(const E& e, to_pointers* binder) : size_(e.size()), elements_(e, binder) {}
+    std::size_t size() const { return size_; }
+    value_type operator()(std::size_t i) const { return elements_(0, i); }
+
+private:
+    std::size_t size_;
+    lines_of<E, false> elements_;
+};
+
 /// Stands where uBLAS's `vector_scalar_unary` and `vector_scalar_binary` would, and is just the result.
 template <class Functor>
 class reduction {
@@ -60,35 +76,43 @@ class reduction {
 public:
     template <class E>
     explicit reduction(const E& e) {
-        if (is_tiny_on_host(e) || !attempt(e, [&](const auto& x) {
-                result_ = static_cast<result_type>(reduced(static_cast<Functor*>(nullptr), x));
-            }))
+        if (!reduce(e, static_cast<Functor*>(nullptr)))
             result_ = stock::vector_scalar_unary<E, Functor>(e);
     }
 
     template <class E1, class E2>
     reduction(const E1& a, const E2& b) {
-        const vector_node<E1, E2, stock::scalar_multiplies<typename E1::value_type, typename E2::value_type>> products(
-            a, b);
-        products.size(); // Checks the operands' sizes.
-        if (is_tiny_on_host(a) ||
-            !attempt(products, [&](const auto& x) { result_ = static_cast<result_type>(ferry::sum(x)); }))
+        using products =
+            vector_node<E1, E2, stock::scalar_multiplies<typename E1::value_type, typename E2::value_type>>;
+        const products terms(a, b);
+        terms.size(); // Checks the operands' sizes.
+        if (!reduce(terms, static_cast<stock::vector_sum<products>*>(nullptr)))
             result_ = stock::vector_scalar_binary<E1, E2, Functor>(a, b);
     }
 
     operator result_type() const { return result_; }
 
 private:
-    template <class E, class Reduce>
-    [[gnu::noinline]] static bool attempt(const E& e, const Reduce& reduce) {
-        return store_vector(e, nullptr, reduce);
+    /// Up to this many elements, uBLAS's serial loop is done before one of ferry's reductions has begun.
+    static constexpr std::size_t short_loop = 128;
+
+    template <class E, class Kind>
+    bool reduce([[maybe_unused]] const E& e, [[maybe_unused]] Kind* kind) {
+        if constexpr (translates<E>())
+            return reduced_on_host<Kind>(e) || store_vector(e, nullptr, [&](const auto& x) {
+                       result_ = static_cast<result_type>(reduced(kind, x));
+                   });
+        return false;
     }
 
-    template <class E>
-    static bool is_tiny_on_host([[maybe_unused]] const E& e) {
-        if constexpr (is_view<E>)
-            return e.size() <= tiny_statement && is_on_host_side(view_of(e).owner);
-        return false;
+    template <class Kind, class E>
+    [[gnu::flatten]] bool reduced_on_host(const E& e) {
+        to_pointers binder;
+        const bound_vector<E> elements(e, &binder);
+        if (!binder.possible || elements.size() > short_loop || binder.work > serial_work)
+            return false;
+        result_ = static_cast<result_type>(Kind::apply(elements));
+        return true;
     }
 
     result_type result_{};

@@ -2,45 +2,47 @@
 #define FERRY_UBLAS_TRANSLATE_HPP
 
 // Turns uBLAS's element-wise expressions into ferry's. `translate(e, at)` exists for the expressions that can be, and
-// gives the node for the element that `at` stands for. products.hpp adds the products.
+// gives the node for the element that `at` stands for. Other files add the products.
 
 #include <ferry/algorithm/trace.hpp>
 #include <ferry/expression/gather.hpp>
+#include <ferry/ublas/binding.hpp>
 #include <ferry/ublas/functors.hpp>
 #include <ferry/ublas/nodes.hpp>
-#include <ferry/ublas/view.hpp>
+#include <ferry/ublas/unpack.hpp>
 
 #include <type_traits>
 #include <utility>
 
 namespace ferry::detail::ublas {
 
-/// What a translation finds out as it goes.
-struct findings {
-    bool possible = true; ///< False for a slice that runs backwards, or a matrix in another layout than `in_order`'s.
-};
-
 /// Element k of a statement is element k of a vector, or of a packed matrix that runs by rows or by columns.
+template <class Binder>
 struct in_order {
-    findings* found;
+    Binder* binder;
     bool by_rows = true;
 
-    in_order transposed() const { return {found, !by_rows}; }
+    in_order transposed() const { return {binder, !by_rows}; }
 };
 
+template <class Binder>
+in_order(Binder*) -> in_order<Binder>;
+template <class Binder>
+in_order(Binder*, bool) -> in_order<Binder>;
+
 /// Element k of a statement is element (row[k], column[k]), where both are expressions.
-template <class Row, class Column>
+template <class Binder, class Row, class Column>
 struct at_indices {
-    findings* found;
+    Binder* binder;
     Row row;
     Column column;
 
-    at_indices<Column, Row> transposed() const { return {found, column, row}; }
+    at_indices<Binder, Column, Row> transposed() const { return {binder, column, row}; }
 };
 
-template <class Row, class Column>
-at_indices<Row, Column> at(findings* found, Row row, Column column) {
-    return {found, std::move(row), std::move(column)};
+template <class Binder, class Row, class Column>
+at_indices<Binder, Row, Column> at(Binder* binder, Row row, Column column) {
+    return {binder, std::move(row), std::move(column)};
 }
 
 template <class E, class = void>
@@ -54,29 +56,20 @@ auto translate(const E& e, const At& where) -> decltype(translator<E>::apply(e, 
 template <class E, class At>
 using translation_t = decltype(translate(std::declval<const E&>(), std::declval<const At&>()));
 
-template <class E>
-using row_count_t = decltype(std::declval<const E&>().size1());
-template <class E>
-inline constexpr bool is_matrix = is_valid<row_count_t, E>;
-
-/// Whether it owns its elements, and is no part of another's.
-template <class E>
-using array_t = typename E::array_type;
-template <class E>
-inline constexpr bool is_container = is_valid<array_t, E>;
-
-template <class T>
-terminal<T> elements_of(const view& where, const in_order& order) {
-    order.found->possible &= where.runs_forwards() && (order.by_rows ? where : where.transposed()).is_packed_by_rows();
-    return terminal<T>(where.covered());
+template <class T, class Binder>
+auto elements_of(const view& where, const in_order<Binder>& order) {
+    order.binder->possible &= where.runs_forwards() && (order.by_rows ? where : where.transposed()).is_packed_by_rows();
+    return order.binder->template leaf<T>(where, where.covered());
 }
 
-template <class T, class Row, class Column>
-auto elements_of(const view& where, const at_indices<Row, Column>& indices,
-                 std::shared_ptr<const void> kept = nullptr) {
-    indices.found->possible &= where.runs_forwards();
-    return look_up<false>(terminal<T>(where.covered(), std::move(kept)),
-                          indices.row * where.step1 + indices.column * where.step2);
+template <class T, class Binder, class Row, class Column>
+auto elements_of(const view& where, const at_indices<Binder, Row, Column>& indices) {
+    indices.binder->possible &= where.runs_forwards();
+    auto all = indices.binder->template leaf<T>(where, where.covered());
+    if constexpr (binds_pointers<Binder>)
+        return pointer_grid<T, Row, Column>(all.first, where, indices.row, indices.column);
+    else
+        return look_up<false>(std::move(all), indices.row * where.step1 + indices.column * where.step2);
 }
 
 template <class E>
@@ -87,8 +80,8 @@ struct translator<E, std::enable_if_t<is_view<E>>> {
         if constexpr (is_matrix<E>) {
             return elements_of<typename E::value_type>(elements, where);
         } else {
-            where.found->possible &= elements.runs_forwards();
-            return terminal<typename E::value_type>(elements.column());
+            where.binder->possible &= elements.runs_forwards();
+            return where.binder->template leaf<typename E::value_type>(elements, elements.column());
         }
     }
 };
@@ -131,10 +124,10 @@ auto binary(const E& e, const At& where)
 }
 
 /// An outer product's factors.
-template <class E, class Index>
-auto picked(const E& e, findings* found, const Index& index)
-    -> decltype(look_up<false>(translate(e, in_order{found}), index)) {
-    return look_up<false>(translate(e, in_order{found}), index);
+template <class E, class Binder, class Index>
+auto picked(const E& e, Binder* binder, const Index& index)
+    -> decltype(look_up<false>(translate(e, in_order{binder}), index)) {
+    return look_up<false>(translate(e, in_order{binder}), index);
 }
 
 FERRY_TRANSLATOR((class T, class A), (stock::zero_vector<T, A>), are_numbers<T>, repeated(T(), e.size()))
@@ -162,8 +155,8 @@ FERRY_TRANSLATOR((class E1, class E2, class F), (stock::matrix_binary<E1, E2, F>
                   same_size(e.expression1().size2(), e.expression2().size2()), binary<F>(e, where)))
 FERRY_TRANSLATOR((class E1, class E2, class F), (stock::vector_matrix_binary<E1, E2, F>), true,
                  (e.expression1().size(), e.expression2().size(),
-                  applied<F>(picked(e.expression1(), where.found, where.row),
-                             picked(e.expression2(), where.found, where.column))))
+                  applied<F>(picked(e.expression1(), where.binder, where.row),
+                             picked(e.expression2(), where.binder, where.column))))
 
 #undef FERRY_UNPACK
 #undef FERRY_TRANSLATOR
@@ -171,18 +164,18 @@ FERRY_TRANSLATOR((class E1, class E2, class F), (stock::vector_matrix_binary<E1,
 
 /// Row and column of element k, for a matrix of this shape that is packed by rows or by columns.
 template <bool ByRows, class Index>
-auto unpacked(findings* found, const Index& k, std::size_t size1, std::size_t size2) {
-    if constexpr (ByRows)
-        return at(found, k / size2, k % size2);
-    else
-        return at(found, k % size1, k / size1);
+auto unpacked(to_buffers* binder, const Index& k, std::size_t size1, std::size_t size2) {
+    const std::size_t lines = ByRows ? size1 : size2;
+    const std::size_t length = ByRows ? size2 : size1;
+    return at(binder, unpacked_index<Index, !ByRows>(k, lines, length),
+              unpacked_index<Index, ByRows>(k, lines, length));
 }
 
 using general_order = decltype(unpacked<true>(nullptr, element_index(), 0, 0));
 
 template <class E>
 constexpr bool translates() {
-    return is_valid<translation_t, E, std::conditional_t<is_matrix<E>, general_order, in_order>>;
+    return is_valid<translation_t, E, std::conditional_t<is_matrix<E>, general_order, in_order<to_buffers>>>;
 }
 
 } // namespace ferry::detail::ublas

@@ -13,9 +13,10 @@ namespace boost::numeric::ublas {
 template <class T, class Storage>
 class vector<T, ferry::device_vector<T, Storage>>
     : public ferry::detail::ublas::container<vector<T, ferry::device_vector<T, Storage>>,
-                                             vector<T, ferry::detail::ublas::lent_array<T, Storage>>, T, Storage> {
+                                             vector<T, ferry::detail::ublas::lent_array<T, Storage>>, T, Storage,
+                                             vector_expression, vector_container> {
     using generic = vector<T, ferry::detail::ublas::lent_array<T, Storage>>;
-    using base = ferry::detail::ublas::container<vector, generic, T, Storage>;
+    using base = ferry::detail::ublas::container<vector, generic, T, Storage, vector_expression, vector_container>;
     using allocator = ferry::allocator<Storage>;
 
 public:
@@ -40,44 +41,19 @@ public:
 
     template <class E>
     vector(const vector_expression<E>& e) {
-        assign_expression(e());
+        this->assign_expression(e());
     }
     template <class E>
     vector(const vector_expression<E>& e, const allocator& home) : vector(home) {
-        assign_expression(e());
+        this->assign_expression(e());
     }
 
-    /// These three keep references valid if the size stays.
+    using base::operator=;
+    /// These two keep references valid if the size stays.
     vector& operator=(const vector&) = default;
     vector& operator=(vector&& other) { // NOLINT(performance-noexcept-move-constructor): it may have to copy.
         this->data().take(other.data());
         return *this;
-    }
-    template <class C>
-    vector& operator=(const vector_container<C>& other) {
-        generic::operator=(other);
-        return *this;
-    }
-
-    template <class E>
-    vector& operator=(const vector_expression<E>& e) {
-        return assign_expression(e());
-    }
-    template <class E>
-    vector& operator+=(const vector_expression<E>& e) {
-        return assign_expression(*this + e);
-    }
-    template <class E>
-    vector& operator-=(const vector_expression<E>& e) {
-        return assign_expression(*this - e);
-    }
-    template <class C>
-    vector& operator+=(const vector_container<C>& other) {
-        return this->plus_assign(other);
-    }
-    template <class C>
-    vector& operator-=(const vector_container<C>& other) {
-        return this->minus_assign(other);
     }
 
     /// uBLAS's casts away const, which would write to a read-only loan.
@@ -97,15 +73,6 @@ public:
 
     /// Reads one element without taking a loan.
     friend T get(const vector& v, size_type i) { return v.elements().at(i); }
-
-private:
-    template <class E>
-    vector& assign_expression(const E& e) {
-        if (!ferry::detail::ublas::store_vector(e, this->released(), this->storing()))
-            this->take_over(vector<T>(e).data());
-        this->released();
-        return *this;
-    }
 };
 
 } // namespace boost::numeric::ublas

@@ -16,6 +16,10 @@
 
 namespace ferry::detail::ublas {
 
+inline bool is_on_host_side(const buffer* memory) {
+    return memory != nullptr && (memory->on_host() || memory->has_open_loan(false));
+}
+
 /// Element (i, j) is element `first + i * step1 + j * step2` of a buffer. A vector has one column. A negative step has
 /// wrapped around.
 struct view {
@@ -26,15 +30,24 @@ struct view {
     std::size_t size2;
     std::size_t step1;
     std::size_t step2;
+    bool in_host_storage = false;
 
-    template <class T, class Storage, bool B>
-    static view of(const lent_array<T, Storage, B>& array) {
-        return {access::inner(array.vector()).get(), sizeof(T), 0, array.size(), 1, 1, 1};
+    template <class T, class Storage>
+    static view of(const device_vector<T, Storage>& v) {
+        return {access::inner(v).get(), sizeof(T), 0, v.size(), 1, 1, 1, is_host<Storage>};
     }
 
-    view transposed() const { return {owner, width, first, size2, size1, step2, step1}; }
+    /// The whole buffer, if it is in host memory or on open-ended loan to the host. Otherwise null.
+    std::byte* on_host(bool writable) const {
+        if (owner == nullptr)
+            return nullptr;
+        return in_host_storage || owner->has_open_loan(writable) ? owner->host() : in_host_memory(*owner);
+    }
+
+    view transposed() const { return {owner, width, first, size2, size1, step2, step1, in_host_storage}; }
     view rows(std::size_t start, std::ptrdiff_t step, std::size_t count) const {
-        return {owner, width, first + start * step1, count, size2, step1 * static_cast<std::size_t>(step), step2};
+        return {owner, width,          first + start * step1, count, size2, step1 * static_cast<std::size_t>(step),
+                step2, in_host_storage};
     }
     view columns(std::size_t start, std::ptrdiff_t step, std::size_t count) const {
         return transposed().rows(start, step, count).transposed();
@@ -49,12 +62,22 @@ struct view {
     bool has_contiguous_rows() const { return step2 == 1 && step1 >= size2; }
     bool is_packed_by_rows() const { return (size2 < 2 || step2 == 1) && (size1 < 2 || step1 == size2); }
 
+    bool starts_and_steps_as(const view& other) const {
+        return first == other.first && step1 == other.step1 && step2 == other.step2;
+    }
+
     region column() const { return {owner, nullptr, first * width, (size1 < 2 ? 1 : step1) * width, size1, width}; }
 
     /// Everything from the first element to the last.
     region covered() const {
         const std::size_t count = size1 == 0 || size2 == 0 ? 0 : (size1 - 1) * step1 + (size2 - 1) * step2 + 1;
         return {owner, nullptr, first * width, width, count, width};
+    }
+
+private:
+    [[gnu::noinline]] static std::byte* in_host_memory(buffer& memory) {
+        return memory.on_host() ? memory.open({0, memory.size()}, use::read, side::host, "a uBLAS statement").pointer()
+                                : nullptr;
     }
 };
 
@@ -75,15 +98,15 @@ using if_view = std::enable_if_t<is_view<E>>;
 
 template <class T, class Storage>
 struct viewer<stock::vector<T, lent_array<T, Storage>>, std::enable_if_t<are_numbers<T>>> {
-    static view get(const stock::vector<T, lent_array<T, Storage>>& v) { return view::of(v.data()); }
+    static view get(const stock::vector<T, lent_array<T, Storage>>& v) { return view::of(v.data().vector()); }
 };
 
 template <class T, class Layout, class Storage>
 struct viewer<stock::matrix<T, Layout, lent_array<T, Storage>>, std::enable_if_t<are_numbers<T>>> {
     static view get(const stock::matrix<T, Layout, lent_array<T, Storage>>& m) {
         constexpr bool by_rows = std::is_same_v<typename Layout::orientation_category, stock::row_major_tag>;
-        return {view::of(m.data()).owner, sizeof(T), 0, m.size1(), m.size2(), by_rows ? m.size2() : 1,
-                by_rows ? 1 : m.size1()};
+        return {view::of(m.data().vector()).owner, sizeof(T),       0, m.size1(), m.size2(), by_rows ? m.size2() : 1,
+                by_rows ? 1 : m.size1(),           is_host<Storage>};
     }
 };
 
