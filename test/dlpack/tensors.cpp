@@ -200,6 +200,7 @@ FERRY_DEVICE_TEST(a_refused_export_leaves_the_vector_as_it_was) {
         return;
     device_vector<int> v(3, 1, ctx);
     const auto view = host_view(v);
+    // NOLINTNEXTLINE(bugprone-use-after-move): the macro repeats its argument.
     EXPECT_ERROR(error, "to_dlpack|on loan to the host", to_dlpack(std::move(v)));
     EXPECT(v.size() == 3); // NOLINT(bugprone-use-after-move)
 }
