@@ -11,8 +11,16 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <new>
 #include <string>
 #include <type_traits>
+
+// CUDA 13.0's Thrust calls a helper unqualified, and libc++'s <new> has one of the same name, so neither is chosen.
+#ifdef _LIBCPP_VERSION
+#define __do_deallocate_handle_size __thrust_deallocate_handle_size
+#include <thrust/device_ptr.h>
+#undef __do_deallocate_handle_size
+#endif
 
 namespace ferry::detail::cuda {
 

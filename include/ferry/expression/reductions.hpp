@@ -35,7 +35,7 @@ struct extreme {
     template <class T>
     T operator()(const T& a, const T& b) const {
         if constexpr (std::is_floating_point_v<T>)
-            return Better()(b, a) | (a != a) ? b : a; // NOLINT(misc-redundant-expression)
+            return (Better()(b, a) | (a != a)) ? b : a; // NOLINT(misc-redundant-expression)
         else
             return Better()(b, a) ? b : a;
     }

@@ -106,7 +106,11 @@ function(_ferry_use_cuda include_dir)
     find_library(OpenCL_LIBRARY libOpenCL.so.1 PATHS ${toolkit_libraries} NO_DEFAULT_PATH)
     _ferry_use_blas(CUBLAS cublas_v2.h cublas)
 
-    option(FERRY_WITH_CUB "Compile CUB's sorts if there is an nvcc" ON)
+    # What nvcc compiles needs libstdc++.
+    include(CheckCXXSymbolExists)
+    set(CMAKE_REQUIRED_QUIET ON)
+    check_cxx_symbol_exists(__GLIBCXX__ cstddef FERRY_HAS_LIBSTDCXX)
+    option(FERRY_WITH_CUB "Compile CUB's sorts if there is an nvcc" ${FERRY_HAS_LIBSTDCXX})
     if(FERRY_WITH_CUB AND CUDAToolkit_NVCC_EXECUTABLE)
         _ferry_use_cub(${include_dir})
     endif()
