@@ -31,6 +31,18 @@ struct in_ferry_storage : reporter {
         return c.to_host();
     }
 
+    /// An OpenCL CPU takes longer to build a kernel than its row takes to run, so it has one row of each kind.
+    bool wants(const std::string& work) const {
+        constexpr const char* kinds[] = {"2x + 3y", "inner_prod", "y = prod(A, x), 4", "blocks", "sparse"};
+        const auto names = [&](const char* kind) { return work.find(kind) != std::string::npos; };
+        return reporter::wants(work) &&
+               (is_short || on.is_gpu || on.is("host") || std::any_of(std::begin(kinds), std::end(kinds), names));
+    }
+    void report(const std::string& work, const trial& one) const {
+        if (wants(work))
+            reporter::report(work, one);
+    }
+
     any_context ctx;
     bool is_short; ///< Short containers stay on loan to the host, so nothing is queued.
 };
