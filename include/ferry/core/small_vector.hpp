@@ -2,7 +2,6 @@
 #define FERRY_CORE_SMALL_VECTOR_HPP
 
 #include <cstddef>
-#include <cstring>
 #include <initializer_list>
 #include <new>
 #include <type_traits>
@@ -56,9 +55,12 @@ private:
     static constexpr std::size_t width = sizeof(T);
 
     [[gnu::cold, gnu::noinline]] void grow(std::size_t capacity) {
-        void* larger = std::memcpy(::operator new(capacity* width), data_, size_ * width);
+        const std::size_t bytes = capacity * width;
+        T* const larger = static_cast<T*>(::operator new(bytes));
+        for (std::size_t i = 0; i < size_; ++i)
+            ::new (static_cast<void*>(larger + i)) T(data_[i]);
         release();
-        data_ = static_cast<T*>(larger);
+        data_ = larger;
         capacity_ = capacity;
     }
 
