@@ -3,7 +3,7 @@
 
 // The container, its spans and views, and where its memory comes from.
 
-#include <ferry/container/compare.hpp>
+#include <ferry/algorithm/compare.hpp>
 #include <ferry/container/device_view.hpp>
 #include <ferry/container/host_view.hpp>
 #include <ferry/container/span.hpp>

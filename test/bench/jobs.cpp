@@ -2,7 +2,7 @@
 
 #include "table.hpp"
 
-#include <fstream>
+#include <cstdlib>
 #include <map>
 
 #include <fcntl.h>
@@ -18,6 +18,14 @@ std::map<std::string, std::function<double(const device&)>>& jobs() {
     return all;
 }
 
+/// As the process began: an OpenCL loader cuts its own variables short as it reads them.
+const std::vector<std::string> first_environment = [] { // NOLINT(cert-err58-cpp)
+    std::vector<std::string> all;
+    for (char** each = environ; *each != nullptr; ++each)
+        all.emplace_back(*each);
+    return all;
+}();
+
 } // namespace
 
 bool add_job(const std::string& name, std::function<double(const device&)> job) noexcept {
@@ -28,11 +36,10 @@ double table::job(const std::string& name, const device& on) { return jobs().at(
 
 double run_job(const std::string& name, const device& on, const std::vector<std::string>& environment) {
     std::vector<const char*> variables;
-    variables.reserve(environment.size());
-    for (const std::string& each : environment) // The first of two equal names counts.
-        variables.push_back(each.c_str());
-    for (char** each = environ; variables.push_back(*each), *each != nullptr; ++each) {
-    }
+    for (const auto* list : {&environment, &first_environment}) // The first of two equal names counts.
+        for (const std::string& each : *list)
+            variables.push_back(each.c_str());
+    variables.push_back(nullptr);
     const char* arguments[] = {"bench", "--job", name.c_str(), on.name.c_str(), nullptr};
 
     int ends[2] = {};

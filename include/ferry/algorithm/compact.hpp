@@ -21,12 +21,13 @@ auto room_for(const sequence<In>& input, Out&& out, const Test& kept, const char
     return output_of(out, ample ? input.size() : count_where(input, kept, operation), operation);
 }
 
-/// Stores each chosen element after those chosen before it. A GPU first collects a tile's in the group's memory, so
-/// that neighbouring items write neighbouring elements.
+/// Stores each chosen element after those chosen before it. A kernel first collects a tile's in the group's memory: on
+/// a GPU so that neighbouring items write neighbouring elements, and on a CPU so that it need not branch.
 template <class Count, class T, class From>
 struct packing_store {
     using element = decltype(converted<T>(std::declval<terminal<From>>()));
     static constexpr bool on_device = element::on_device;
+    static constexpr bool is_small_copy = std::is_same_v<T, From> && sizeof(T) <= 32;
 
     template <class Visitor>
     void visit(Visitor& visitor, index_space& space) {
@@ -37,22 +38,23 @@ struct packing_store {
     template <bool Dense>
     void run(const position& where) const {
         const Count before = exclusive_prefix<Count>().template at<Dense>(where);
-        if (inclusive_prefix<Count>().template at<Dense>(where) != before)
-            ::new (static_cast<void*>(target.address<T, Dense>(before))) T(value.template at<Dense>(where));
+        const bool chosen = inclusive_prefix<Count>().template at<Dense>(where) != before;
+        T* place = target.address<T, Dense>(before);
+        alignas(T) std::byte discarded[sizeof(T)];
+        if constexpr (is_small_copy) // A store that goes nowhere costs less than a branch that may be mispredicted.
+            place = blend(chosen, place, reinterpret_cast<T*>(discarded));
+        if (is_small_copy || chosen)
+            ::new (static_cast<void*>(place)) T(value.template at<Dense>(where));
     }
-
     void emit(generator& out, const cursor& where) const {
-        const bool collects = out.may_cooperate && sizeof(T) <= std::min<std::size_t>(sizeof(From), 16);
         const std::string stored = value.emit(out, where).name;
-        out.line("if (inclusive != exclusive) ",
-                 collects ? "kept[(u32)(exclusive - carry)]" : generator::element(target.slot, where.at("exclusive")),
-                 " = ", stored, ';');
-        if (!collects)
-            return;
+        if (!is_small_copy)
+            return out.line("if (inclusive != exclusive) ", generator::element(target.slot, where.at("exclusive")), " = ", stored, ';');
+        out.line("if (!WIDE || inclusive != exclusive) kept[(u32)(exclusive - carry)] = ", stored, ';');
         out.shared += text("    SHARED ", out.type_name(kernel_type_of<T>), " kept[TILE];\n");
         out.cooperative +=
-            text("        BARRIER();\n"
-                 "        for (u32 j = ITEM, stop = (u32)(row_starts[ROWS] - carry); j < stop; j += GROUP_SIZE)\n"
+            text("        if (WIDE) BARRIER();\n"
+                 "        for (u32 j = WIDE ? ITEM : 0, stop = (u32)(TILE_END - carry); j < stop; j += GROUP_SIZE)\n"
                  "            ",
                  generator::element(target.slot, where.at("(u64)carry + j")), " = kept[j];\n");
     }
@@ -70,7 +72,7 @@ std::size_t move_by_rank(const sequence<In>& input, const Test& test, const regi
         staged_output output(target, input.elements, overlaps, operation);
         scan_pass scan(converted<count>(over(input.node(), test)), combiner_of<count>(std::plus<>()),
                        make_sink(zero, output.elements()), operation);
-        if (scan.has_hazard())
+        if (scan.has_hazard() && (moves_all || !scan.pack_in_place()))
             return {};
         const std::size_t chosen = scan.total(zero);
         output.commit(moves_all ? input.size() : chosen);

@@ -4,6 +4,7 @@
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/trace.hpp>
 #include <ferry/expression/fuse.hpp>
+#include <ferry/expression/reductions.hpp>
 
 #include <functional>
 #include <utility>
@@ -33,25 +34,74 @@ auto extreme_element(const Node& elements, Compare& compare) {
     return reduction_of<indexed<value>>(make_call<make_indexed>(indices(), elements), keep);
 }
 
+/// Finds which of a pass's runs holds the first or the last best number. It carries no indices, and so is several times
+/// faster than `extreme_element`, which then needs to look at that run alone.
+template <class Better, bool Last, class T>
+struct best_run final : reduction_step<terminal<T>, combiner<T, call<extreme<Better>, placeholder<T, 0>, placeholder<T, 1>>>> {
+    explicit best_run(const region& elements) : best_run::reduction_step(terminal<T>(elements), {make_call<extreme<Better>>(placeholder<T, 0>(), placeholder<T, 1>())}) {}
+
+    void finish(void* totals, std::size_t count) override {
+        const T* const best = static_cast<T*>(totals);
+        const auto beats = [](T a, T b) { return Better()(a, b) || (b != b && a == a); }; // NOLINT(misc-redundant-expression)
+        for (std::size_t i = 1; i < count; ++i)
+            if (Last ? !beats(best[run], best[i]) : beats(best[i], best[run]))
+                run = i;
+    }
+
+    /// The run's elements; a short last one takes in some of those before it.
+    extent within(const pass& done) const {
+        const std::size_t end = std::min((run + 1) * done.indices_per_total(), this->term.source.elements.count);
+        return {end - std::min(end, done.indices_per_total()), end};
+    }
+
+    std::size_t run = 0;
+};
+
+/// For each of `Greatest`, a stretch of the input that holds the answer. A second one is for the last of equals.
+template <class Compare, bool... Greatest, class In>
+std::array<extent, sizeof...(Greatest)> narrowed(const sequence<In>& input, const char* operation) {
+    using T = iterator_value_t<In>;
+    if constexpr (orders_numbers<Compare, T>) {
+        const bool on_gpu = input.elements.context().properties().kind == contract::device_kind::gpu;
+        if (input.size() > (on_gpu ? 4 * mib : 4 * host_chunk)) // It repays a second launch.
+            return [&](auto... runs) {
+                pass all(&kernel_name_for<decltype(runs)...>, {&runs...}, operation);
+                all.run();
+                return std::array{runs.within(all)...};
+            }(best_run<std::conditional_t<Greatest != is_descending<Compare, T>, operations::greater, operations::less>,
+                       Greatest && sizeof...(Greatest) == 2, T>(input.elements)...);
+    }
+    return {(static_cast<void>(Greatest), extent{0, input.size()})...};
+}
+
+template <class In>
+auto node_of(const sequence<In>& input, extent part) {
+    return terminal<iterator_value_t<In>>(input.elements.part(part.begin, part.size()));
+}
+
 template <bool Greatest>
 struct extreme_element_body {
     template <class In, class Compare = std::less<>>
     In operator()(const sequence<In>& input, Compare compare = {}) const {
-        auto best = extreme_element<Greatest, false>(input.node(), compare);
-        run_alone(best, Greatest ? "max_element" : "min_element", nullptr);
-        return best.result ? input.at(best.result->index) : input.end();
+        const char* operation = Greatest ? "max_element" : "min_element";
+        const extent part = narrowed<Compare, Greatest>(input, operation)[0];
+        auto best = extreme_element<Greatest, false>(node_of(input, part), compare);
+        run_alone(best, operation, nullptr);
+        return best.result ? input.at(part.begin + best.result->index) : input.end();
     }
 };
 
 struct minmax_element_body {
     template <class In, class Compare = std::less<>>
     std::pair<In, In> operator()(const sequence<In>& input, Compare compare = {}) const {
-        auto least = extreme_element<false, false>(input.node(), compare);
-        auto greatest = extreme_element<true, true>(input.node(), compare);
-        run_steps("minmax_element", nullptr, least, greatest);
+        const char* operation = "minmax_element";
+        const auto [low, high] = narrowed<Compare, false, true>(input, operation);
+        auto least = extreme_element<false, false>(node_of(input, low), compare);
+        auto greatest = extreme_element<true, true>(node_of(input, high), compare);
+        run_steps(operation, nullptr, least, greatest);
         if (!least.result || !greatest.result)
             return {input.end(), input.end()};
-        return {input.at(least.result->index), input.at(greatest.result->index)};
+        return {input.at(low.begin + least.result->index), input.at(high.begin + greatest.result->index)};
     }
 };
 

@@ -1,9 +1,8 @@
 #ifndef FERRY_ALGORITHM_FIND_HPP
 #define FERRY_ALGORITHM_FIND_HPP
 
-// Searches. Each finds the least index at which something holds.
-
 #include <ferry/algorithm/reduce.hpp>
+#include <ferry/algorithm/search.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,27 +11,11 @@
 namespace ferry {
 namespace detail {
 
-/// Looks at ever longer stretches, so an early match costs little and a late one few more launches.
-template <class In, class Test>
-std::size_t first_where(const sequence<In>& input, const Test& test, const char* operation) {
-    const auto least = [](const auto& a, const auto& b) { return ferry::min(a, b); };
-    auto search = reduction_of<std::size_t>(over(input.node(), choose(test, indices(), input.size())), least);
-    pass all(&kernel_name_for<decltype(search)>, {&search}, operation);
-    constexpr std::size_t one_launch = 4 * mib; // A GPU reads this many elements in about the time of a launch.
-    const bool on_gpu = input.elements.context().properties().kind == contract::device_kind::gpu;
-    for (extent part{0, on_gpu ? one_launch : host_chunk}; part.begin < input.size(); part = {part.end, 4 * part.end}) {
-        all.run(nullptr, part);
-        if (*search.result != input.size())
-            return *search.result;
-    }
-    return input.size();
-}
-
 template <bool Wanted>
 struct find_if_body {
     template <class In, class Predicate>
     In operator()(const sequence<In>& input, Predicate predicate) const {
-        return input.at(first_where(input, traced_test(predicate, input.node()) == Wanted, "find"));
+        return input.at(first_where(over(input.node(), traced_test(predicate, input.node()) == Wanted), "find"));
     }
 };
 
@@ -52,7 +35,7 @@ struct equal_body {
         if (is_range<Second> && rest_of(second).size() != input.size())
             return false;
         const auto other = partner_of(second, input.size(), "equal");
-        return first_where(input, !traced_test(same, input.node(), other.node()), "equal") == input.size();
+        return first_where(over(input.node(), !traced_test(same, input.node(), other.node())), "equal") == input.size();
     }
 
     template <class In, class Second, class Predicate = std::equal_to<>, class = std::enable_if_t<is_iterator<Second>>>
@@ -61,7 +44,6 @@ struct equal_body {
     }
 };
 
-/// Each round tests evenly spaced samples at once, so a billion elements take three launches.
 template <bool Upper>
 struct bound_body {
     template <class In, class T, class Compare = std::less<>>
@@ -73,16 +55,7 @@ struct bound_body {
                 return traced_test(compare, input.node(), as_node(value));
         }());
         const std::plus<> add;
-        const std::size_t fan_out = input.elements.in_host_memory() ? 16 : 2048;
-        extent open{0, input.size()};
-        while (!open.empty()) {
-            const std::size_t step = divide_up(open.size(), fan_out);
-            const auto samples = open.begin + step - 1 + step * indices(open.size() / step);
-            open.begin += step * fold_terms(look_up<false>(goes_before, samples), std::size_t{0}, add,
-                                            Upper ? "upper_bound" : "lower_bound");
-            open.end = std::min(open.end, open.begin + step - 1);
-        }
-        return input.at(open.begin);
+        return input.at(fold_terms(bisection(goes_before), std::size_t{0}, add, Upper ? "upper_bound" : "lower_bound"));
     }
 };
 

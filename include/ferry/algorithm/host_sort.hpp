@@ -1,100 +1,149 @@
 #ifndef FERRY_ALGORITHM_HOST_SORT_HPP
 #define FERRY_ALGORITHM_HOST_SORT_HPP
 
-// Sorting numbers on the host: Boost.Sort's pattern-defeating quicksort on each thread, then merges.
+// Sorting on the host's threads: numbers by their bytes, and anything else by sorting parts and merging them.
 
+#include <ferry/core/host_bytes.hpp>
 #include <ferry/core/parallel.hpp>
 #include <ferry/memory/allocation.hpp>
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
-
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
+#include <array>
 #include <cstring>
 #include <limits>
-#include <type_traits>
+#include <vector>
 
 namespace ferry::detail {
 
-template <class T>
-void parallel_sort(T* first, std::size_t count) {
-    constexpr std::size_t least_part = 8 * kib; // Takes about 100 microseconds.
-    const std::size_t parts = floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size()));
+template <bool Stable, class T, class Compare>
+void parallel_sort(T* first, std::size_t count, const Compare& compare) {
+    constexpr std::size_t least_part = 2 * kib; // Takes about 100 microseconds.
+    const std::size_t parts = floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size(count / 256)));
     const auto edge = [&](std::size_t part) { return first + std::min(count, part * divide_up(count, parts)); };
     for (std::size_t span = 1; span <= parts; span *= 2)
         parallel_for(parts / span, 1, [&](extent mine) {
             for (std::size_t part = mine.begin * span; part < mine.end * span; part += span)
-                if (span == 1)
-                    boost::sort::pdqsort_branchless(edge(part), edge(part + 1), std::less<T>());
+                if (span != 1)
+                    std::inplace_merge(edge(part), edge(part + span / 2), edge(part + span), compare);
+                else if constexpr (Stable)
+                    std::stable_sort(edge(part), edge(part + 1), compare);
                 else
-                    std::inplace_merge(edge(part), edge(part + span / 2), edge(part + span));
+                    std::sort(edge(part), edge(part + 1), compare);
         });
 }
 
-/// A key as an unsigned number in the wanted order, and where it stood. No two are equal, so any sort of them is
-/// stable.
-struct ranked_key {
-    std::uint64_t rank;
-    std::uint64_t origin;
+/// A stable radix sort, with NaNs last and the two zeros equal. Each key has `ValueWidth` bytes of value.
+template <class Key, std::size_t ValueWidth>
+class host_radix_sort {
+public:
+    host_radix_sort(std::byte* keys, std::byte* values, std::size_t count, bool descending)
+        : home_{keys, values}, count_(count), flip_(descending ? all_ones : bits{0}) {}
 
-    friend bool operator<(const ranked_key& a, const ranked_key& b) {
-        return (a.rank < b.rank) | ((a.rank == b.rank) & (a.origin < b.origin)); // No branch to mispredict.
+    void run(const any_allocator& scratch_source) {
+        std::size_t ordered = 1;
+        while (ordered < count_ && rank(key(home_, ordered - 1)) <= rank(key(home_, ordered)))
+            ++ordered;
+        if (ordered >= count_)
+            return;
+        if (count_ <= few)
+            return insert_from(ordered);
+
+        const allocation spare_keys(scratch_source, count_ * sizeof(Key), "sort");
+        const allocation spare_values(scratch_source, count_ * ValueWidth, "sort");
+        std::vector<histogram> places(std::min(team_size(count_ / grain), divide_up(count_, grain)));
+        arrays from = home_;
+        arrays to{spare_keys.start().pointer(), spare_values.start().pointer()};
+        for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8)
+            if (order_by_byte(to, from, shift, places))
+                std::swap(from, to);
+        if (from.keys == home_.keys)
+            return;
+        copy_host_bytes(home_.keys, from.keys, count_ * sizeof(Key));
+        if (ValueWidth != 0)
+            copy_host_bytes(home_.values, from.values, count_ * ValueWidth);
     }
 
-    template <class Key>
-    static std::uint64_t rank_of(Key key, bool descending) {
-        constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-        std::uint64_t rank = 0;
+private:
+    using bits = unsigned_of<sizeof(Key)>;
+    using histogram = std::array<std::size_t, 256>;
+    struct arrays {
+        std::byte* keys;
+        std::byte* values;
+    };
+    static constexpr bits all_ones = std::numeric_limits<bits>::max();
+    static constexpr bits sign = all_ones / 2 + 1;
+    static constexpr std::size_t grain = 16 * kib;
+    /// Up to this many keys, insertion costs less than the histograms.
+    static constexpr std::size_t few = 16 * sizeof(Key);
+
+    static bits key(arrays in, std::size_t index) {
+        bits value = 0;
+        std::memcpy(&value, in.keys + index * sizeof value, sizeof value);
+        return value;
+    }
+
+    static void move(arrays to, std::size_t place, arrays from, std::size_t index) {
+        std::memcpy(to.keys + place * sizeof(Key), from.keys + index * sizeof(Key), sizeof(Key));
+        if constexpr (ValueWidth != 0)
+            std::memcpy(to.values + place * ValueWidth, from.values + index * ValueWidth, ValueWidth);
+    }
+
+    /// An unsigned number that is ordered as the keys are to be.
+    static bits rank(bits value, bits flip) {
         if constexpr (std::is_floating_point_v<Key>) {
-            if (std::isnan(key))
-                return ~std::uint64_t{0};
-            const double magnitude = std::fabs(key);
-            std::memcpy(&rank, &magnitude, sizeof rank);
-            rank = key < 0 ? sign - rank : sign + rank;
+            constexpr bits infinity = (sign - 1) & all_ones << (std::numeric_limits<Key>::digits - 1);
+            const bits magnitude = value & (sign - 1);
+            const bits negative = 0 - value / sign;
+            return magnitude > infinity ? all_ones : (sign + ((magnitude ^ negative) - negative)) ^ flip;
         } else {
-            rank = static_cast<std::uint64_t>(key) ^
-                   (std::is_signed_v<Key> ? sign : 0); // NOLINT(bugprone-signed-char-misuse)
+            return static_cast<bits>(value ^ (std::is_signed_v<Key> ? sign : 0) ^ flip);
         }
-        return descending ? ~rank : rank;
     }
+    bits rank(bits value) const { return rank(value, flip_); }
+
+    void insert_from(std::size_t next) {
+        for (std::byte spare[sizeof(Key) + ValueWidth]; next < count_; ++next) {
+            const arrays held{spare, spare + sizeof(Key)};
+            move(held, 0, home_, next);
+            std::size_t place = next;
+            for (; place != 0 && rank(key(held, 0)) < rank(key(home_, place - 1)); --place)
+                move(home_, place, home_, place - 1);
+            move(home_, place, held, 0);
+        }
+    }
+
+    /// Each part of the keys has a histogram. Returns false, having moved nothing, if the byte is the same in all keys.
+    bool order_by_byte(arrays to, arrays from, unsigned shift, std::vector<histogram>& places) const {
+        const std::size_t share = divide_up(count_, places.size());
+        const auto walk = [&](const auto& take) {
+            parallel_for(places.size(), 1, [=, &places, count = count_, flip = flip_](extent mine) {
+                const arrays source = from; // Locals are known not to change under the stores.
+                const auto use = take;
+                for (std::size_t part = mine.begin, by = shift, order = flip; part < mine.end; ++part) {
+                    std::size_t* const next = places[part].data();
+                    for (std::size_t i = part * share, end = std::min(count, i + share); i < end; ++i)
+                        use(next[rank(key(source, i), static_cast<bits>(order)) >> by & 255U]++, i);
+                }
+            });
+        };
+        std::fill(places.begin(), places.end(), histogram{});
+        walk([](std::size_t, std::size_t) {});
+        std::size_t total = 0;
+        for (std::size_t byte = 0; byte < 256; ++byte) {
+            const std::size_t before = total;
+            for (histogram& part : places)
+                total += std::exchange(part[byte], total);
+            if (total - before == count_)
+                return false;
+        }
+        walk([to, from](std::size_t place, std::size_t index) { move(to, place, from, index); });
+        return true;
+    }
+
+    arrays home_;
+    std::size_t count_;
+    bits flip_;
 };
-
-/// Puts element `order[i].origin` at i.
-inline void permute(std::byte* elements, std::size_t width, const ranked_key* order, std::size_t count,
-                    std::byte* scratch) {
-    copy_host_bytes(scratch, elements, count * width);
-    parallel_for(count, thread_grain / 16, [&](extent mine) {
-        for (std::size_t i = mine.begin; i < mine.end; ++i)
-            std::memcpy(elements + i * width, scratch + order[i].origin * width, width);
-    });
-}
-
-/// Stable, with NaNs last. `values` may be null.
-template <class Key>
-void host_sort(Key* keys, std::byte* values, std::size_t value_width, std::size_t count, bool descending,
-               const any_allocator& scratch_source) {
-    // Equal keys can be told apart only by their values, or if they are NaNs or zeros of both signs.
-    bool plain = values == nullptr;
-    if constexpr (std::is_floating_point_v<Key>)
-        plain = plain && std::none_of(keys, keys + count,
-                                      [](Key key) { return std::isnan(key) || (key == 0 && std::signbit(key)); });
-    if (plain) {
-        parallel_sort(keys, count);
-        if (descending)
-            std::reverse(keys, keys + count);
-        return;
-    }
-    const allocation ranks(scratch_source, count * sizeof(ranked_key), "sort");
-    const allocation scratch(scratch_source, count * std::max(sizeof(Key), value_width), "sort");
-    auto* const order = static_cast<ranked_key*>(ranks.handle());
-    for (std::size_t i = 0; i < count; ++i)
-        order[i] = {ranked_key::rank_of(keys[i], descending), i};
-    parallel_sort(order, count);
-    permute(reinterpret_cast<std::byte*>(keys), sizeof(Key), order, count, scratch.start().pointer());
-    if (values != nullptr)
-        permute(values, value_width, order, count, scratch.start().pointer());
-}
 
 } // namespace ferry::detail
 

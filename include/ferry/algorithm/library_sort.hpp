@@ -18,20 +18,16 @@ inline void rotate_region(const region& all, std::size_t count, const region& sc
     copy(all.part(all.count - count, count), scratch.part(0, count), operation);
 }
 
-/// Sorts with the domain's own library, CUB on CUDA, or returns false if there is none for this job. `Bits` is the
-/// unsigned type of the keys' width.
-template <class Bits>
+/// Sorts with the domain's own library, CUB on CUDA, or returns false if there is none for this job.
+template <class Key>
 bool library_sort(const sort_request& request) {
     using kind = contract::sort_job::key_kind;
     const region& keys = request.keys;
     const region& values = request.values;
     const char* operation = request.operation;
-    const bool floating = request.key_type->kind == kernel_type::real;
     context_state& context = keys.context();
     contract::sort_job job{};
-    job.kind = floating                                                ? kind::floating
-               : request.key_type->kind == kernel_type::signed_integer ? kind::signed_integer
-                                                                       : kind::unsigned_integer;
+    job.kind = std::is_floating_point_v<Key> ? kind::floating : std::is_signed_v<Key> ? kind::signed_integer : kind::unsigned_integer;
     job.key_width = keys.width;
     job.count = keys.count;
     job.descending = request.descending;
@@ -56,17 +52,18 @@ bool library_sort(const sort_request& request) {
     if (values.count != 0)
         values.close(use::update, side::device, true, operation);
 
-    // NaNs of one sign have come first.
-    constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
-    constexpr Bits minus_infinity = ~Bits{0} << (sizeof(Bits) == 4 ? 23 : 52);
-    const Bits flip = request.descending ? sign : 0;
-    Bits first = flip;
-    if (floating)
-        copy(region::of_host(&first, 1), keys.part(0, 1), operation);
-    if ((first ^ flip) > minus_infinity) {
-        const std::size_t nans = sum(cast<std::size_t>((terminal<Bits>(keys) ^ flip) > minus_infinity));
-        rotate_region(keys, nans, spare_keys.elements(), operation);
-        rotate_region(values, nans, spare_values.elements(), operation);
+    if constexpr (std::is_floating_point_v<Key>) { // NaNs of one sign have come first.
+        using bits = unsigned_of<sizeof(Key)>;
+        constexpr bits minus_infinity = ~bits{0} << (std::numeric_limits<Key>::digits - 1);
+        const bits flip = request.descending ? ~(~bits{0} >> 1) : 0;
+        const auto nans_in = [&](const region& part) {
+            return sum(cast<std::size_t>((terminal<bits>(part) ^ flip) > minus_infinity));
+        };
+        if (nans_in(keys.part(0, 1)) != 0) {
+            const std::size_t nans = nans_in(keys);
+            rotate_region(keys, nans, spare_keys.elements(), operation);
+            rotate_region(values, nans, spare_values.elements(), operation);
+        }
     }
     return true;
 }

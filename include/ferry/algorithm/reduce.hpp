@@ -6,6 +6,8 @@
 #include <ferry/algorithm/trace.hpp>
 #include <ferry/expression/fuse.hpp>
 
+#include <numeric>
+
 #include <cstddef>
 #include <functional>
 
@@ -20,10 +22,24 @@ T fold_terms(Term&& term, T initial, Operator& combine, const char* operation) {
     return reduction.result ? reduction.combine(initial, *reduction.result) : initial;
 }
 
+/// Counts in 32 bits, which is twice as fast, and adds up the totals in 64.
+template <class Term>
+struct count_step final : reduction_step<Term, sum_combiner_t<std::uint32_t>> {
+    explicit count_step(Term ones) : count_step::reduction_step(std::move(ones), combiner_of<std::uint32_t>(std::plus<>())) {}
+
+    void finish(void* totals, std::size_t parts) override {
+        const auto* const each = static_cast<std::uint32_t*>(totals);
+        count = std::accumulate(each, each + parts, std::size_t{0});
+    }
+
+    std::size_t count = 0;
+};
+
 template <class In, class Predicate>
 std::size_t count_where(const sequence<In>& input, const Predicate& test, const char* operation) {
-    const std::plus<> add;
-    return fold_terms(over(input.node(), test), std::size_t{0}, add, operation);
+    count_step ones(converted<std::uint32_t>(over(input.node(), test)));
+    run_alone(ones, operation, nullptr);
+    return ones.count;
 }
 
 struct reduce_body {

@@ -4,10 +4,8 @@
 // The scan primitive: an ordered fold whose running results feed a sink. Prefix sums, compaction, partitioning and
 // reduction by key are each one term, one operator and one sink.
 
-#include <ferry/algorithm/scan_source.hpp>
+#include <ferry/algorithm/device_scan.hpp>
 #include <ferry/expression/functions.hpp>
-#include <ferry/expression/kernel_frame.hpp>
-#include <ferry/expression/mailbox.hpp>
 #include <ferry/expression/placement.hpp>
 #include <ferry/expression/steps.hpp>
 
@@ -62,93 +60,18 @@ using sum_combiner_t = decltype(combiner_of<T>(std::plus<>()));
 template <class T>
 using addition_t = boost::mp11::mp_eval_if_c<!are_numbers<T> || std::is_enum_v<T>, void, sum_combiner_t, T>;
 
-/// The untyped part of a scan: its operands and its kernels.
-class scan_base {
-public:
-    bool has_hazard() const { return all_.has_hazard(); }
-
-protected:
-    scan_base(const void* name, const kernel_type& type, bool adds, const char* operation)
-        : all_(operation), name_(name), type_(type), adds_(adds) {}
-    ~scan_base() = default;
-
-    /// Defines COMBINE, and writes the statements for the term, whose variable it returns.
-    virtual symbol emit_term(generator& out) const = 0;
-    virtual void emit_sink(generator& out, const cursor& where) const = 0;
-
-    /// `initial` and `total` may be null.
-    void run_on_device(const void* initial, void* total) {
-        const any_allocator& source = *all_.source();
-        context_state& context = state_of(source);
-        const work_shape shape(context.properties());
-        // With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory.
-        const kernel_frame frame(all_, shape, std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size);
-        const std::size_t least_run = (shape.wide ? 1 : 64) * frame.tile();
-        const std::size_t run =
-            round_up(std::max(divide_up(count_, (shape.wide ? 16 : 8) * shape.units), least_run), frame.tile());
-        const std::size_t earlier_runs = (count_ - 1) / run;
-
-        const allocation totals(source, earlier_runs * type_.size, all_.operation());
-        mailbox results(source, total != nullptr ? type_.size : 0, !all_.checks.empty(), all_.operation());
-        static constexpr std::byte zeros[64]{};
-        void* const totals_handle = totals.handle();
-        const std::uint32_t has_initial = initial != nullptr ? 1 : 0;
-        const std::uint32_t report = total != nullptr ? 1 : 0;
-        const auto launch = [&](bool only_totals, std::size_t count) {
-            frame.launch(context, {name_, all_.variant() + (only_totals ? 1 : 0)},
-                         [&] { return source_for(frame, context, shape.wide, only_totals); }, count, run,
-                         results.handle(),
-                         {argument_of(totals_handle),
-                          {initial != nullptr ? initial : zeros, type_.size},
-                          argument_of(has_initial),
-                          argument_of(report)});
-        };
-        if (earlier_runs != 0)
-            launch(true, earlier_runs * run);
-        launch(false, count_);
-        all_.fault = results.collect();
-        if (total != nullptr)
-            std::memcpy(total, results.results(), type_.size);
-    }
-
-    operands all_;
-    std::size_t count_ = 0;
-
-private:
-    std::string source_for(const kernel_frame& frame, const context_state& context, bool wide, bool only_totals) const {
-        generator out;
-        std::string value;
-        const std::string term = out.capture([&] { value = emit_term(out).name; });
-        out.may_cooperate = wide;
-        const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
-        const std::string skeleton =
-            fill_in(wide ? gpu_scan_source : cpu_scan_source, {{"T", out.type_name(type_)},
-                                                               {"flag", text(mailbox::flag_bytes)},
-                                                               {"cooperative", out.cooperative},
-                                                               {"value", value},
-                                                               {"term", term},
-                                                               {"sink", sink}});
-        return frame.source(
-            out,
-            text("#define ADDS ", adds_ ? 1 : 0, "\n#define TOTALS ", only_totals ? 1 : 0, scan_join_source, skeleton),
-            context);
-    }
-
-    const void* name_;
-    const kernel_type& type_;
-    bool adds_;
-};
-
 /// The operator must be associative. The term must read memory, which gives the scan its size and its context.
 template <class Term, class Combiner, class Sink>
-class scan_pass final : public scan_base {
+class scan_pass final : public device_scan {
     using T = value_t<Term>;
     using carry = std::optional<T>;
-    using adder = addition_t<T>;
+    static constexpr bool adds = std::is_same_v<Combiner, addition_t<T>>;
+    static constexpr bool rounded = kernel_type_of<T>.is_rounded();
+    static constexpr bool on_device = Term::on_device && Combiner::on_device && Sink::on_device;
 
 public:
     scan_pass(Term term, Combiner combine, Sink sink, const char* operation)
-        : scan_base(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, std::is_same_v<Combiner, adder>,
+        : device_scan(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, adds,
                     operation),
           term_(std::move(term)), combine_(std::move(combine)), sink_(std::move(sink)) {
         index_space space;
@@ -156,6 +79,18 @@ public:
         combine_.visit(all_);
         sink_.visit(all_, space);
         count_ = space.size;
+    }
+
+    bool has_hazard() const { return all_.has_hazard(); }
+
+    /// For a sink that writes at or before its own index, and so only what has been read if the scan keeps its order.
+    /// Returns false if a hazard would remain, or if keeping the order would be slow.
+    bool pack_in_place() {
+        if (all_.has_hazard(true))
+            return false;
+        const context_state& context = state_of(*all_.source());
+        const bool by_kernel = on_device && context.runs_kernels();
+        return in_order_ = by_kernel ? device_keeps_order(context) : host_threads() <= 4;
     }
 
     void run(const carry& initial) { execute(initial, nullptr); }
@@ -177,65 +112,90 @@ private:
         if (count_ == 0)
             return;
         const auto on_host = [&] {
-            const carry last = all_.all_dense() ? run_on_host<true>(initial) : run_on_host<false>(initial);
+            const carry last = run_on_host(initial);
             if (total != nullptr)
                 ::new (static_cast<void*>(total)) T(*last);
         };
-        run_placed(all_, state_of(*all_.source()), count_, Term::on_device && Combiner::on_device && Sink::on_device,
+        run_placed(all_, state_of(*all_.source()), count_, on_device,
                    on_host, [&] { run_on_device(initial ? std::addressof(*initial) : nullptr, total); });
     }
 
     void extend(carry& before, const T& next) const { before.emplace(before ? combine_(*before, next) : next); }
 
-    /// Returns a chunk's own total. Each block is summed from its own start, so small terms are not lost in a carry.
-    template <bool Dense, bool Output>
-    [[gnu::flatten]] T run_chunk(std::size_t chunk, const carry& before) const {
+    /// Folds a run in order, from `*start` if that is not null. `shown(fold)` is what the sink sees.
+    template <bool Dense, bool Output, class Shown>
+    T fold_run(extent run, const T* start, const T* before, const Shown& shown) const {
         const Term term = term_; // Copies are known not to change under the sink's stores.
         const Sink sink = sink_;
-        carry total;
-        for (std::size_t i = chunk * chunk_size, end = std::min(count_, i + chunk_size); i < end;) {
-            carry start = before;
-            if (total)
-                extend(start, *total);
-            T within = term.template at<Dense>({i});
-            const auto walk = [&](const auto& inclusive_of, T exclusive) {
-                for (const std::size_t stop = std::min(end, i + host_block);;) {
-                    if constexpr (Output) {
-                        const T inclusive = inclusive_of(within);
-                        sink.template run<Dense>({i, 0, {std::addressof(exclusive), std::addressof(inclusive)}});
-                        ::new (static_cast<void*>(std::addressof(exclusive))) T(inclusive);
-                    }
-                    if (++i == stop)
-                        break;
-                    combine_.fold(within, term.template at<Dense>({i}));
-                }
-            };
-            if (Output && start)
-                walk([this, from = *start](const T& x) { return combine_(from, x); }, *start);
-            else
-                walk([](const T& x) { return x; }, within);
-            extend(total, within);
+        const Combiner combine = combine_;
+        T fold = term.template at<Dense>({run.begin});
+        if (start != nullptr)
+            ::new (static_cast<void*>(std::addressof(fold))) T(combine(*start, fold));
+        T exclusive = before != nullptr ? *before : fold;
+        const auto output = [&](std::size_t i) {
+            if constexpr (Output) {
+                const T inclusive = shown(fold);
+                sink.template run<Dense>({i, 0, {std::addressof(exclusive), std::addressof(inclusive)}});
+                ::new (static_cast<void*>(std::addressof(exclusive))) T(inclusive);
+            }
+        };
+        output(run.begin);
+        for (std::size_t i = run.begin + 1; i < run.end; ++i) {
+            if (i == 0) // Lets the compiler drop a term's test for the first element.
+                __builtin_unreachable();
+            combine.fold(fold, term.template at<Dense>({i}));
+            output(i);
         }
-        return *total;
+        return fold;
     }
 
-    /// Both ways give the same bits. Threads read the input twice, which pays only if there are more than two.
-    template <bool Dense>
+    /// Returns the fold of `before` and a chunk. Where there is rounding, a chunk and each block in it are summed from
+    /// their own starts, so that small terms survive a large carry.
+    template <bool Output>
+    T run_chunk(extent chunk, const carry& before) const {
+        return host_loop(all_.all_dense(), [&](auto dense) {
+            constexpr bool is_dense = decltype(dense)::value;
+            const auto as_it_is = [](const T& x) { return x; };
+            if constexpr (!rounded) {
+                const T* const start = before ? std::addressof(*before) : nullptr;
+                return this->template fold_run<is_dense, Output>(chunk, start, start, as_it_is);
+            } else {
+                carry total;
+                for (std::size_t i = chunk.begin; i < chunk.end; i += host_block) {
+                    const extent block = intersection({i, i + host_block}, chunk);
+                    carry start = before;
+                    if (total)
+                        extend(start, *total);
+                    if (Output && start)
+                        extend(total, this->template fold_run<is_dense, Output>(block, nullptr, std::addressof(*start), [this, from = *start](const T& x) { return combine_(from, x); }));
+                    else
+                        extend(total, this->template fold_run<is_dense, Output>(block, nullptr, nullptr, as_it_is));
+                }
+                return before ? combine_(*before, *total) : *total;
+            }
+        });
+    }
+
+    std::size_t host_threads() const { return count_ < 4 * chunk_size ? 1 : team_size(count_ / host_chunk); }
+
+    /// Both ways give the same bits. Threads read the input twice, which pays on two only where the first reading uses
+    /// vectors.
     carry run_on_host(carry before) const {
         const std::size_t chunks = divide_up(count_, chunk_size);
-        if (team_size() <= 2 || chunks < 4) {
-            for (std::size_t chunk = 0; chunk < chunks; ++chunk)
-                extend(before, run_chunk<Dense, true>(chunk, before));
+        const auto chunk_at = [&](std::size_t i) { return intersection({i * chunk_size, (i + 1) * chunk_size}, {0, count_}); };
+        if (in_order_ || host_threads() <= (adds && !rounded ? 1 : 2)) {
+            for (std::size_t i = 0; i < chunks; ++i)
+                before.emplace(run_chunk<true>(chunk_at(i), before));
             return before;
         }
         std::vector<carry> starts(chunks);
         const auto each_chunk = [&](const auto& work) {
             parallel_for(chunks, 1, [&](extent mine) {
-                for (std::size_t chunk = mine.begin; chunk < mine.end; ++chunk)
-                    work(chunk);
+                for (std::size_t i = mine.begin; i < mine.end; ++i)
+                    work(i);
             });
         };
-        each_chunk([&](std::size_t chunk) { starts[chunk].emplace(run_chunk<Dense, false>(chunk, {})); });
+        each_chunk([&](std::size_t i) { starts[i].emplace(run_chunk<false>(chunk_at(i), {})); });
         for (carry& start : starts) {
             const T own = *start;
             start.reset();
@@ -243,7 +203,7 @@ private:
                 start.emplace(*before);
             extend(before, own);
         }
-        each_chunk([&](std::size_t chunk) { run_chunk<Dense, true>(chunk, starts[chunk]); });
+        each_chunk([&](std::size_t i) { run_chunk<true>(chunk_at(i), starts[i]); });
         return before;
     }
 

@@ -1,10 +1,14 @@
 #ifndef FERRY_ALGORITHM_SCAN_SOURCE_HPP
 #define FERRY_ALGORITHM_SCAN_SOURCE_HPP
 
-// The kernels of a scan. Each group owns a run of the input. A first launch (TOTALS) leaves each run's total in
-// `totals`; in the second, a group folds the totals before it and goes through its run again. So the input is read
-// twice, but no group waits for another, and operands are always combined in order. No identity is needed: whether
-// anything comes before an element follows from its position.
+// The kernels of a scan. Each group owns a run of the input, and needs the fold of the runs before it.
+//
+// Where groups start in order, a run is one tile, and a group waits for the totals that earlier ones post (CHAINED).
+// Elsewhere no group may wait for another: a first launch (TOTALS) leaves each run's total in `totals`, and the second
+// goes through the input again.
+//
+// Either way operands are combined in order, and in a tree that does not depend on timing. No identity is needed:
+// whether anything comes before an element follows from its position.
 
 namespace ferry::detail {
 
@@ -13,22 +17,80 @@ inline constexpr const char* scan_join_source = R"(
 #define JOIN(out, has_a, a, b) do { if (has_a) COMBINE(out, a, b); else (out) = (b); } while (0)
 )";
 
+/// Turns a tile's total into the `carry` before it. The tiles are the leaves of a tree with 32 children to a node, and
+/// the last tile under a node posts the node's total. So a tile needs the earlier siblings of itself and its ancestors.
+/// A post is made of words that each say that they are written, so it needs no fence; `totals` starts as zeros.
+inline constexpr const char* chain_source = R"(
+#define DIGIT(level) ((u32)GROUP >> 5 * (level) & 31)
+#define POST_WORDS ((sizeof(@T@) + 3) / 4)
+#define POST(level, node) \
+    ((volatile GLOBAL u64*)totals + (2 * GROUPS - (2 * GROUPS >> (level)) + (level) + (node)) * POST_WORDS)
+        union { @T@ value; u32 words[POST_WORDS]; } post, answer;
+        post.value = row_starts[ROWS];
+        const u32 my_level = min(ITEM / 32, (u32)LEVELS), siblings = DIGIT(my_level);
+        u32 closed = 0; // The ancestors of which this is the last tile.
+        while (DIGIT(closed) == 31)
+            ++closed;
+        for (u32 level = 0; level <= closed; ++level) {
+            if (ITEM == 0 && GROUP + 1 < GROUPS)
+                UNROLL for (u32 w = 0; w < POST_WORDS; ++w)
+                    POST(level, GROUP >> 5 * level)[w] = (u64)1 << 32 | post.words[w];
+            // A post must not wait for more than it sums, or the nodes would wait for each other in a row.
+            const bool waits = ITEM % 32 < siblings && (level < closed ? my_level == level : my_level >= level);
+            if (waits) {
+                volatile GLOBAL u64* const from = POST(my_level, (GROUP >> 5 * my_level) - siblings + ITEM % 32);
+                for (u64 written = 0; written >> 32 == 0;) {
+                    written = ~(u64)0;
+                    UNROLL for (u32 w = 0; w < POST_WORDS; ++w) {
+                        const u64 word = from[w];
+                        answer.words[w] = (u32)word;
+                        written &= word;
+                    }
+                }
+                posted[ITEM] = answer.value;
+            }
+            BARRIER();
+            if (waits && ITEM % 32 == 0) {
+                @T@ total = posted[ITEM];
+                UNROLL for (u32 j = 1; j < 31; ++j) {
+                    const @T@ next = posted[ITEM + j];
+                    if (j < siblings)
+                        COMBINE(total, total, next);
+                }
+                posted[ITEM] = total;
+            }
+            BARRIER();
+            if (level < closed)
+                COMBINE(post.value, posted[32 * level], post.value);
+        }
+        UNROLL for (u32 k = 1; k <= LEVELS; ++k)
+            if (DIGIT(LEVELS - k) != 0) {
+                JOIN(carry, has_carry, carry, posted[32 * (LEVELS - k)]);
+                has_carry = true;
+            }
+        if (ITEM < ROWS && has_carry)
+            COMBINE(row_starts[ITEM + 1], carry, row_starts[ITEM + 1]);
+        BARRIER();
+)";
+
 inline constexpr const char* gpu_scan_source = R"(
 #define PLACE(e) PACKED(e)
 // A tile has a slot for each item in each round. ROWS items scan a row of the slots each.
 #define ROWS 32
 #define ROW (ROUNDS * GROUP_SIZE / ROWS)
+#define TILE_END row_starts[ROWS]
 #define SLOT(s) slots[(s) + (s) / 32] // Skewed, so that the rows start in different memory banks.
 
 KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
     SHARED @T@ slots[ROUNDS * GROUP_SIZE + ROUNDS * GROUP_SIZE / 32];
     SHARED @T@ row_totals[ROWS];
     SHARED @T@ row_starts[ROWS + 1];
+    SHARED @T@ posted[CHAINED ? 32 * LEVELS : 1];
 @shared@
     @T@ own[ROUNDS] = {0};
     @T@ carry = initial;
     bool has_carry = !TOTALS && has_initial;
-    if (!TOTALS && GROUP > 0) {
+    if (!TOTALS && !CHAINED && GROUP > 0) {
         const u32 earlier = (u32)GROUP, share = (earlier + GROUP_SIZE - 1) / GROUP_SIZE, mine = ITEM * share;
         if (mine < earlier) {
             @T@ total = totals[mine];
@@ -46,7 +108,8 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         has_carry = true;
     }
     const u64 end = min(count, (GROUP + 1) * run);
-    for (u64 base = GROUP * run; base < end; base += TILE) {
+    u64 base = GROUP * run;
+    do {
         const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
         const bool whole = aligned && left == TILE;
 @load tile@
@@ -68,7 +131,8 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         UNROLL for (u32 r = 0; r < ROUNDS; ++r)
             terms[r * VECTOR + VECTOR - 1] = own[r];
 #endif
-        BARRIER();
+        if (!CHAINED)
+            BARRIER();
         UNROLL for (u32 r = 0; r < ROUNDS; ++r)
             SLOT(r * GROUP_SIZE + ITEM) = terms[r * VECTOR + VECTOR - 1];
         BARRIER();
@@ -89,9 +153,10 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
                 if (j <= ITEM)
                     COMBINE(total, total, next);
             }
-            JOIN(row_starts[ITEM + 1], has_carry, carry, total);
+            JOIN(row_starts[ITEM + 1], !CHAINED && has_carry, carry, total);
         }
         BARRIER();
+@chain@
 #if !TOTALS
         @T@ befores[ROUNDS];
         UNROLL for (u32 r = 0; r < ROUNDS; ++r) {
@@ -116,16 +181,18 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
 @store tile@
 @cooperative@
 #endif
-        carry = row_starts[ROWS];
+        carry = TILE_END;
         has_carry = true;
-    }
+    } while (!CHAINED && (base += TILE) < end);
     if (TOTALS && ITEM == 0)
         totals[GROUP] = carry;
 }
 )";
 
 inline constexpr const char* cpu_scan_source = R"(
+#define TILE_END inclusive
 KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
+@shared@
     const u32 e = 0;
     @T@ carry = initial;
     bool has_carry = !TOTALS && has_initial;
@@ -133,22 +200,22 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
         JOIN(carry, has_carry, carry, totals[j]);
         has_carry = true;
     }
+
     const u64 end = min(count, (GROUP + 1) * run);
-    // Each tile is summed from its own start, so that small terms are not lost in a large carry.
     for (u64 base = GROUP * run; base < end; base += TILE) {
-        @T@ within = carry, exclusive = carry, inclusive = carry;
-        for (u64 i = base; i < min(end, base + TILE); ++i) {
-           @registers@@loads@
-@term@
-            JOIN(within, i != base, within, @value@);
-#if !TOTALS
-            JOIN(inclusive, has_carry, carry, within);
-@sink@
-           @stores@
-            exclusive = inclusive;
-#endif
+        const u32 left = (u32)min(end - base, (u64)TILE);
+        @T@ within = {0};
+        @T@ exclusive = carry, inclusive = carry;
+        if (aligned) {
+            enum { DENSE = 1 };
+@walk@
+        } else {
+@walk@
         }
-        JOIN(carry, has_carry, carry, within);
+@cooperative@
+        if (TOTALS)
+            JOIN(inclusive, has_carry, carry, within);
+        carry = inclusive;
         has_carry = true;
     }
     if (TOTALS)
@@ -156,6 +223,30 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
     else if (report && end == count)
         *(GLOBAL @T@*)(results + @flag@) = carry;
 }
+)";
+
+inline constexpr const char* cpu_walk_source = R"(
+#if TOTALS && ADDS
+#pragma clang loop vectorize(enable) interleave_count(4) // A sum's order is free.
+#endif
+            for (u32 k = 0; k < left; ++k) {
+                const u64 i = base + k;
+               @registers@@loads@
+@term@
+                // Where there is rounding, a tile is summed from its own start, so small terms survive a large carry.
+                JOIN(within, (TOTALS && ADDS) || k != 0, within, @value@);
+#if !TOTALS
+                if (ROUNDED)
+                    JOIN(inclusive, has_carry, carry, within);
+                else if (ADDS) // `initial` is zero if there is none.
+                    COMBINE(inclusive, inclusive, @value@);
+                else
+                    JOIN(inclusive, has_carry || k != 0, inclusive, @value@);
+@sink@
+               @stores@
+                exclusive = inclusive;
+#endif
+            }
 )";
 
 } // namespace ferry::detail

@@ -16,15 +16,6 @@
 namespace ferry {
 namespace detail {
 
-/// The comparators whose meaning is known, on keys that a radix sort can order.
-template <class Compare, class Key>
-inline constexpr bool is_descending =
-    std::is_same_v<Compare, std::greater<>> || std::is_same_v<Compare, std::greater<Key>>;
-template <class Compare, class Key>
-inline constexpr bool sorts_by_bits = std::is_arithmetic_v<Key>&& are_numbers<Key> &&
-                                      (is_descending<Compare, Key> || std::is_same_v<Compare, std::less<>> ||
-                                       std::is_same_v<Compare, std::less<Key>>);
-
 /// Calls `work(region)` with the elements side by side and aligned to `alignment`, and keeps what it leaves.
 template <class Work>
 void packed(const region& elements, std::size_t alignment, const char* operation, const Work& work) {
@@ -35,7 +26,7 @@ void packed(const region& elements, std::size_t alignment, const char* operation
     dense.commit(elements.count);
 }
 
-template <class Key>
+template <class Key, std::size_t ValueWidth>
 void sort_numbers(const sort_request& job) {
     binding keys{job.keys};
     binding values{job.values};
@@ -44,12 +35,10 @@ void sort_numbers(const sort_request& job) {
     if (job.values.count != 0)
         all.write(values, kernel_type_of<std::byte>, false);
     context_state& context = job.keys.context();
-    using bits = std::conditional_t<sizeof(Key) == 8, std::uint64_t, std::uint32_t>;
-    if (sizeof(Key) >= 4 && !context.is_host() && !prefers_host(all, job.keys.count) && library_sort<bits>(job))
+    if (!context.is_host() && !prefers_host(all, job.keys.count) && library_sort<Key>(job))
         return;
     const auto on_host = [&] {
-        host_sort(reinterpret_cast<Key*>(keys.host), values.host, job.values.width, job.keys.count, job.descending,
-                  context.is_host() ? job.keys.allocator() : host_allocator());
+        host_radix_sort<Key, ValueWidth>(keys.host, values.host, job.keys.count, job.descending).run(context.is_host() ? job.keys.allocator() : host_allocator());
     };
     run_placed(all, context, job.keys.count, true, on_host,
                [&] { radix_sort(job, all.streams.front().start, all.streams.back().start); });
@@ -65,19 +54,19 @@ void reorder(const region& elements, const region& order, scratch_buffer& scratc
 /// Values of 4 or 8 bytes travel with their keys. For any other, their positions do.
 template <class Key, class Value>
 void sort_pairs(const region& keys, const region& values, bool descending, const char* operation) {
-    const auto carry = [&](const region& payload) {
+    const auto carry = [&](auto width, const region& payload) {
         packed(keys, sizeof(Key), operation, [&](const region& dense) {
-            sort_numbers<Key>({dense, payload, &kernel_type_of<Key>, descending, operation});
+            sort_numbers<Key, decltype(width)::value>({dense, payload, &kernel_type_of<Key>, descending, operation});
         });
     };
     if constexpr (sizeof(Value) == 4 || sizeof(Value) == 8) {
-        packed(values, sizeof(Value), operation, carry);
+        packed(values, sizeof(Value), operation, [&](const region& dense) { carry(std::integral_constant<std::size_t, sizeof(Value)>(), dense); });
     } else {
         const auto by_position = [&](auto index) {
             scratch_buffer order(keys.allocator(), keys.count, sizeof index, operation);
             scratch_buffer moved(values.allocator(), values.count, values.width, operation);
             assign_region<decltype(index)>(order.elements(), indices(), operation);
-            carry(order.elements());
+            carry(std::integral_constant<std::size_t, sizeof index>(), order.elements());
             reorder<Value, decltype(index)>(values, order.elements(), moved, operation);
         };
         keys.count <= UINT32_MAX ? by_position(std::uint32_t{}) : by_position(std::uint64_t{});
@@ -117,16 +106,13 @@ struct sort_body {
             scratch_buffer computed(all.elements.allocator(), all.size(), sizeof(Key), operation);
             assign_region<Key>(computed.elements(), keys, operation);
             sort_by<Key, T>(computed.elements(), all.writable(), compare, operation);
-        } else if constexpr (sorts_by_bits<Compare, T>) {
+        } else if constexpr (orders_numbers<Compare, T>) {
             packed(all.writable(), sizeof(T), operation, [&](const region& dense) {
-                sort_numbers<T>({dense, {}, &kernel_type_of<T>, is_descending<Compare, T>, operation});
+                sort_numbers<T, 0>({dense, {}, &kernel_type_of<T>, is_descending<Compare, T>, operation});
             });
         } else {
             on_host_as_fallback<T>(all.writable(), true, operation, [&](T* first, T* last) {
-                if constexpr (Stable)
-                    std::stable_sort(first, last, compare);
-                else
-                    std::sort(first, last, compare);
+                parallel_sort<Stable>(first, static_cast<std::size_t>(last - first), compare);
             });
         }
     }
@@ -134,13 +120,13 @@ struct sort_body {
     /// Stable.
     template <class Key, class Value, class Compare>
     static void sort_by(const region& keys, const region& values, Compare& compare, const char* operation) {
-        if constexpr (sorts_by_bits<Compare, Key>) {
+        if constexpr (orders_numbers<Compare, Key>) {
             sort_pairs<Key, Value>(keys, values, is_descending<Compare, Key>, operation);
         } else {
             std::vector<std::size_t> positions(keys.count);
             std::iota(positions.begin(), positions.end(), std::size_t{0});
             on_host_as_fallback<const Key>(keys, false, operation, [&](const Key* key, const Key*) {
-                std::stable_sort(positions.begin(), positions.end(),
+                parallel_sort<true>(positions.data(), positions.size(),
                                  [&](std::size_t a, std::size_t b) { return compare(key[a], key[b]); });
             });
             scratch_buffer order(keys.allocator(), keys.count, sizeof(std::size_t), operation);

@@ -33,6 +33,12 @@ struct typed_functor<Functor<T>> {
     }
 };
 
+/// The comparators whose meaning is known, on numbers.
+template <class Compare, class T>
+inline constexpr bool is_descending = operations::is_one_of<Compare, std::greater<>, std::greater<T>>;
+template <class Compare, class T>
+inline constexpr bool orders_numbers = std::is_arithmetic_v<T> && are_numbers<T> && (is_descending<Compare, T> || operations::is_one_of<Compare, std::less<>, std::less<T>>);
+
 /// A callable that does not take symbolic arguments is called on the host for each element, so it must outlive the
 /// expression.
 template <class Callable, class... Nodes>
@@ -74,6 +80,9 @@ struct first_operand {
     }
 };
 
+template <class A, class B>
+inline constexpr bool is_harmless<first_operand, A, A, B> = true;
+
 /// Gives a node the size and the context of an input that it may not mention: a callable may ignore its argument.
 template <class Node, class Input>
 auto over(const Input& input, Node&& node) {
@@ -81,9 +90,10 @@ auto over(const Input& input, Node&& node) {
 }
 
 /// The element before each one. The caller must not evaluate it for the first.
-template <class Node>
-auto predecessors(const Node& node) {
-    return look_up<false>(node, element_index() - std::size_t{1});
+template <class T>
+auto predecessors(terminal<T> node) {
+    node.source.order = walk::behind;
+    return look_up<false>(std::move(node), element_index() - std::size_t{1});
 }
 
 inline auto is_first() { return element_index() == std::size_t{0}; }

@@ -83,13 +83,6 @@ struct replace_if_body {
     }
 };
 
-struct reverse_body {
-    template <class In>
-    void operator()(const sequence<In>& all) const {
-        assign_sequence(all, look_up<false>(all.node(), all.size() - 1 - indices()), "reverse");
-    }
-};
-
 struct adjacent_difference_body {
     template <class In, class Out, class Difference = std::minus<>>
     auto operator()(const sequence<In>& input, Out&& out, Difference difference = {}) const {
@@ -111,7 +104,6 @@ inline constexpr detail::algorithm<detail::fill_body> fill{};
 inline constexpr detail::algorithm<detail::iota_body> iota{};
 inline constexpr detail::algorithm<detail::transform_body> transform{};
 inline constexpr detail::algorithm<detail::replace_if_body> replace_if{};
-inline constexpr detail::algorithm<detail::reverse_body> reverse{};
 inline constexpr detail::algorithm<detail::adjacent_difference_body> adjacent_difference{};
 
 } // namespace ferry

@@ -49,6 +49,7 @@ struct device_properties {
     std::size_t compute_units = 1;
     std::size_t max_group_size = 1;
     bool has_double = true;
+    bool groups_start_in_order = false; ///< And run to their end, so a group may wait for those before it.
     bool kernels_reach_pinned = false; ///< A pinned pointer is also a handle that a kernel can write to.
 };
 

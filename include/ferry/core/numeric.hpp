@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 namespace ferry::detail {
 
@@ -19,6 +21,10 @@ constexpr std::size_t floor_power_of_two(std::size_t value) {
         value |= value >> shift;
     return value - (value >> 1);
 }
+
+/// The unsigned integer of 1, 2, 4 or 8 bytes.
+template <std::size_t Bytes>
+using unsigned_of = std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
 /// The half-open interval [begin, end).
 struct extent {

@@ -2,6 +2,7 @@
 #define FERRY_CORE_PARALLEL_HPP
 
 #include <ferry/core/numeric.hpp>
+#include <ferry/core/team_ledger.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -13,36 +14,65 @@
 
 namespace ferry::detail {
 
-/// How many threads `run_team` would use from here.
-inline std::size_t team_size() {
+/// The threads for a job of this many grains. A grain is work that repays waking a thread: some ten microseconds.
+inline std::size_t team_size([[maybe_unused]] std::size_t grains) {
 #ifdef _OPENMP
-    if (omp_in_parallel() == 0)
-        return static_cast<std::size_t>(omp_get_max_threads());
+    constexpr std::size_t long_job = 4096; // It gains from every core even if it waits a time slice for some.
+    if (grains >= 2 && omp_in_parallel() == 0) {
+        const auto most = static_cast<std::size_t>(omp_get_max_threads());
+        return grains >= long_job ? most : team_ledger::instance().allowed(most);
+    }
 #endif
     return 1;
 }
 
-/// Calls `work(member, members)` on every thread of a team, and rethrows the first exception when all have ended.
-/// The team always has its full size, because OpenMP runtimes end and restart threads when the size changes.
-template <class Work>
-void run_team(const Work& work) {
+/// A callable `void(member, members)`, by reference, so that one parallel region serves every caller.
+class team_work {
+public:
+    template <class Work>
+    team_work(const Work& work)
+        : work_(&work), call_([](const void* erased, std::size_t member, std::size_t members) {
+              (*static_cast<const Work*>(erased))(member, members);
+          }) {}
+    void operator()(std::size_t member, std::size_t members) const { call_(work_, member, members); }
+
+private:
+    const void* work_;
+    void (*call_)(const void*, std::size_t, std::size_t);
+};
+
+/// Calls `work` on every thread of a team, and rethrows the first exception when all have ended. `size` comes from
+/// `team_size`, which rarely changes, because OpenMP runtimes end and restart threads when it does. `alone` is how long
+/// one thread would take; by default, as long as the members' shares in a row.
+inline void run_team([[maybe_unused]] std::size_t size, team_work work,
+                     [[maybe_unused]] team_ledger::clock::duration alone = {}) {
 #ifdef _OPENMP
-    if (team_size() > 1) {
+    if (size > 1) {
+        using clock = team_ledger::clock;
         std::exception_ptr failure;
         std::atomic<bool> failed{false};
-#pragma omp parallel
+        clock::duration shares[2] = {}; // Of two members, in case one loses its core.
+        const clock::time_point start = clock::now();
+#pragma omp parallel num_threads(static_cast<int>(size))
         try {
-            work(static_cast<std::size_t>(omp_get_thread_num()), static_cast<std::size_t>(omp_get_num_threads()));
+            const auto member = static_cast<std::size_t>(omp_get_thread_num());
+            const clock::time_point arrived = member < 2 ? clock::now() : start;
+            work(member, static_cast<std::size_t>(omp_get_num_threads()));
+            if (member < 2)
+                shares[member] = clock::now() - arrived;
         } catch (...) {
             if (!failed.exchange(true))
                 failure = std::current_exception();
         }
         if (failure)
             std::rethrow_exception(failure);
-        return;
+        if (alone == clock::duration::zero())
+            alone = std::min(shares[0], 2 * shares[1]) * static_cast<int>(size);
+        const clock::time_point end = clock::now();
+        return team_ledger::instance().enter(alone - (end - start), end);
     }
 #endif
-    work(std::size_t{0}, std::size_t{1});
+    work(0, 1);
 }
 
 /// Cuts [0, count) into at most one run per thread, in multiples of `grain`, and calls `work(extent)` on each.
@@ -50,7 +80,7 @@ template <class Work>
 void parallel_for(std::size_t count, std::size_t grain, const Work& work) {
     if (count < 2 * grain)
         return work(extent{0, count});
-    run_team([&](std::size_t member, std::size_t members) {
+    run_team(team_size(count / grain), [&](std::size_t member, std::size_t members) {
         const std::size_t share = round_up(divide_up(count, members), grain);
         const extent mine = intersection({member * share, (member + 1) * share}, {0, count});
         if (!mine.empty())

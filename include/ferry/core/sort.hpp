@@ -7,7 +7,7 @@
 
 namespace ferry::contract {
 
-/// A stable sort of 4- or 8-byte numbers, in place, that may carry a 4-byte value with each. Floating-point
+/// A stable sort of numbers, in place, that may carry a 4-byte value with each. Floating-point
 /// keys are ordered by their bits, so NaNs end up at both ends; the two zeros are equal.
 struct sort_job {
     enum class key_kind { unsigned_integer, signed_integer, floating };

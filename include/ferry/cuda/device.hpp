@@ -34,6 +34,7 @@ public:
         properties_.shares_host_memory = native.integrated != 0;
         std::memcpy(properties_.uuid.data(), native.uuid.bytes, properties_.uuid.size());
         properties_.kernels_reach_pinned = native.unifiedAddressing != 0;
+        properties_.groups_start_in_order = true;
         properties_.dialect = dialect;
         properties_.compiler = text("sm_", architecture_, " nvrtc ", nvrtc[0], '.', nvrtc[1], " driver ", driver);
         properties_.compute_units = static_cast<std::size_t>(native.multiProcessorCount);

@@ -146,7 +146,7 @@ public:
     bool sort(contract::sort_job& job) override {
         const device_guard current(device_.ordinal());
         const cudaError_t status = cub_sort(job, stream_);
-        // The query for workspace fails if the unit was compiled for other cards, and ferry's own sort then serves.
+        // The query for workspace fails if the unit lacks this card or these types, and ferry's own sort then serves.
         if (job.workspace.handle != nullptr)
             device_.check(status, "a sort", job.count * job.key_width);
         return succeeded(status);

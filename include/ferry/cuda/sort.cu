@@ -1,5 +1,6 @@
 // CUB's radix sorts. The CMake and B2 targets compile this unit and define FERRY_WITH_CUB. Each instantiation takes
-// a second to compile, so only the common ones are here: ferry's own kernels sort narrower keys and wider values.
+// a second to compile, so only the common ones are here: ferry's own kernels sort with wider values, and
+// with values on keys of 1 or 2 bytes.
 
 #include <ferry/cuda/sort.hpp>
 
@@ -41,7 +42,11 @@ cudaError_t sort_as(contract::sort_job& job, cudaStream_t stream) {
                        ? cub_sorts::SortKeysDescending(workspace, bytes, halves..., job.count, 0, bits, stream)
                        : cub_sorts::SortKeys(workspace, bytes, halves..., job.count, 0, bits, stream);
     };
-    cudaError_t status = job.values.handle != nullptr ? sort(keys, values) : sort(keys);
+    cudaError_t status = cudaErrorNotSupported;
+    if (job.values.handle == nullptr)
+        status = sort(keys);
+    else if constexpr (sizeof(Key) >= 4)
+        status = sort(keys, values);
     if (status == cudaSuccess)
         status = bring_home(keys, job.count, stream);
     return status == cudaSuccess ? bring_home(values, job.count, stream) : status;
@@ -51,12 +56,14 @@ cudaError_t sort_as(contract::sort_job& job, cudaStream_t stream) {
 
 cudaError_t cub_sort(contract::sort_job& job, cudaStream_t stream) {
     using kind = contract::sort_job::key_kind;
-    const bool narrow = job.key_width == 4;
     if (job.kind == kind::floating)
-        return narrow ? sort_as<float>(job, stream) : sort_as<double>(job, stream);
-    if (job.kind == kind::signed_integer)
-        return narrow ? sort_as<std::int32_t>(job, stream) : sort_as<std::int64_t>(job, stream);
-    return narrow ? sort_as<std::uint32_t>(job, stream) : sort_as<std::uint64_t>(job, stream);
+        return job.key_width == 4 ? sort_as<float>(job, stream) : sort_as<double>(job, stream);
+    const auto integers = [&](auto word) {
+        return job.kind == kind::signed_integer ? sort_as<std::make_signed_t<decltype(word)>>(job, stream) : sort_as<decltype(word)>(job, stream);
+    };
+    if (job.key_width <= 2)
+        return job.key_width == 1 ? integers(std::uint8_t{}) : integers(std::uint16_t{});
+    return job.key_width == 4 ? integers(std::uint32_t{}) : integers(std::uint64_t{});
 }
 
 } // namespace ferry::detail::cuda

@@ -41,7 +41,7 @@ void assign_value(const region& target, bool unplaced, Value&& value, const char
     const bool fits = count == target.count && !unplaced;
     if (fits && found.is_short_host_loop(count)) {
         sink.target.host = found.target();
-        return writer::template loop<true>(std::move(sink), {0, count});
+        return writer::loop(sink, {0, count}, found.dense());
     }
     // The operands' allocator lives in a buffer that the assignment may replace.
     const std::optional<any_allocator> source =

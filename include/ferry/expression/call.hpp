@@ -4,7 +4,9 @@
 // The nodes that compute an element from other nodes' elements at the same index.
 
 #include <ferry/expression/node.hpp>
+#include <ferry/expression/operations.hpp>
 
+#include <cstring>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
@@ -16,6 +18,10 @@ template <std::size_t Number, class Node>
 struct child {
     Node node;
 };
+
+/// Whether a function is cheap, and defined for all operands of these types.
+template <class Function, class Result, class... Operands>
+inline constexpr bool is_harmless = operations::is_total<Function, Result, Operands...>;
 
 template <class Function, class Numbers, class... Nodes>
 struct basic_call;
@@ -29,6 +35,7 @@ struct basic_call<Function, std::index_sequence<Numbers...>, Nodes...>
     using result = plain_t<std::invoke_result_t<const Function&, value_t<Nodes>...>>;
     static constexpr bool on_device =
         (Function::template on_device<result, value_t<Nodes>...> && ... && Nodes::on_device);
+    static constexpr bool harmless = (is_harmless<Function, result, value_t<Nodes>...> && ... && Nodes::harmless);
 
     explicit basic_call(Function applied, Nodes... nodes)
         : child<Numbers, Nodes>{std::move(nodes)}..., function(std::move(applied)) {}
@@ -77,6 +84,10 @@ struct conversion {
         return out.convert(operands[0], kernel_type_of<To>);
     }
 };
+
+template <class To, class From>
+inline constexpr bool is_harmless<conversion<To>, To, From> =
+    std::is_arithmetic_v<To> && (std::is_integral_v<From> || (std::is_floating_point_v<From> && std::is_floating_point_v<To>));
 
 template <class To, class Operand>
 auto converted(Operand&& operand) {
@@ -145,10 +156,24 @@ auto value_part(const Node& pair) {
     return make_call<indexed_part<false>>(pair);
 }
 
-/// Evaluates only the branch that is chosen, so the other may hold a gather that would be out of range.
+/// `first ? a : b` with no branch. Compilers keep one wherever a side has floating-point arithmetic.
+template <class T>
+T blend(bool first, T a, T b) {
+    unsigned_of<sizeof(T)> x = 0, y = 0;
+    std::memcpy(&x, &a, sizeof x);
+    std::memcpy(&y, &b, sizeof y);
+    x = static_cast<decltype(x)>(y ^ ((x ^ y) & (decltype(x + 0U){0} - first)));
+    std::memcpy(&a, &x, sizeof x);
+    return a;
+}
+
+/// Evaluates only the branch that is chosen, so the other may hold a gather that would be out of range. The host
+/// evaluates both if they are harmless, which lets it use vectors.
 template <class Condition, class Then, class Else>
 struct choice : expression<choice<Condition, Then, Else>, value_t<Then>> {
     static constexpr bool on_device = Condition::on_device && Then::on_device && Else::on_device;
+    static constexpr bool blends = Then::harmless && Else::harmless && std::is_arithmetic_v<value_t<Then>> && are_numbers<value_t<Then>>;
+    static constexpr bool harmless = blends && Condition::harmless;
 
     choice(Condition test, Then yes, Else no)
         : condition(std::move(test)), when_true(std::move(yes)), when_false(std::move(no)) {}
@@ -162,6 +187,9 @@ struct choice : expression<choice<Condition, Then, Else>, value_t<Then>> {
 
     template <bool Dense>
     value_t<Then> at(const position& where) const {
+        if constexpr (blends)
+            return blend(condition.template at<Dense>(where), when_true.template at<Dense>(where), when_false.template at<Dense>(where));
+        else
         return condition.template at<Dense>(where) ? when_true.template at<Dense>(where)
                                                    : when_false.template at<Dense>(where);
     }

@@ -35,11 +35,11 @@ template <class Term, class Combiner>
 void run_alone(reduction_step<Term, Combiner>& reduction, const char* operation, const any_allocator* otherwise) {
     const survey found(reduction, operation);
     if (found.size() != 0 && found.source() != nullptr && found.is_short_host_loop(found.size())) {
-        auto total = reduction.template fold<true>({0, std::min(host_block, found.size())});
-        for (std::size_t begin = host_block; begin < found.size(); begin += host_block)
-            reduction.run({begin, std::min(begin + host_block, found.size())}, true, std::addressof(total), false);
-        reduction.result.emplace(total);
-        return;
+        using total_type = value_t<Term>;
+        alignas(total_type) std::byte total[sizeof(total_type)];
+        for (std::size_t begin = 0; begin < found.size(); begin += host_block)
+            reduction.run({begin, std::min(begin + host_block, found.size())}, found.dense(), total, begin == 0);
+        return reduction.finish(total, 1);
     }
     pass(&kernel_name_for<Term, Combiner>, {&reduction}, operation).run(otherwise);
 }

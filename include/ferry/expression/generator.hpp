@@ -151,6 +151,12 @@ public:
         return result.kind == kernel_type::boolean ? let(result, '(', written, ") != 0") : let(result, written);
     }
 
+    /// Folds a value into a pass's reduction of this number.
+    void fold(std::size_t number, const symbol& value) {
+        const std::string part = text("part", number);
+        line("if (first) ", part, " = ", value.name, "; else COMBINE", number, '(', part, ", ", part, ", ", value.name, ");");
+    }
+
     /// Defines the statement `name(out, a, b)`. `emit(cursor)` gives the result, with a and b as the placeholders.
     template <class Emit>
     void define_combiner(const std::string& name, const kernel_type& type, const Emit& emit) {

@@ -51,13 +51,13 @@ public:
             const std::size_t word = word_for(each);
             const auto add = [&](std::string& to, const char* pattern) {
                 to += fill_in(pattern, {{"", text(slot)},
-                                        {"T", out.type_name(*each.type)},
+                                        {"T", out.type_name(*each.type)}, {"i", each.order == walk::backwards ? "(count - 1 - (i))" : "(i)"},
                                         {"W", word == 16 ? "word16" : text('u', 8 * word)},
                                         {"words", text(vector_ * each.type->size / word)}});
             };
             add(parameters, "GLOBAL u8* memory@@, u64 offset@@, u64 stride@@,\n    ");
             add(macros,
-                "#define AT@@(i) (*(GLOBAL @T@*)(memory@@ + offset@@ + (i) * (DENSE ? sizeof(@T@) : stride@@)))\n");
+                "#define AT@@(i) (*(GLOBAL @T@*)(memory@@ + offset@@ + @i@ * (DENSE ? sizeof(@T@) : stride@@)))\n");
             if (!each.elementwise)
                 continue;
             add(registers, shape_.wide ? " union { @T@ elements[ELEMENTS]; @W@ words[ROUNDS * @words@]; } x@@;"
@@ -105,7 +105,7 @@ public:
             for (const std::size_t number : {each.start.at.offset, each.elements.stride})
                 arguments.push_back({&numbers.push_back(number), sizeof(std::uint64_t)});
             if (shape_.wide
-                    ? each.elementwise && (!each.elements.dense() || misalignment(each.start, word_for(each)) != 0)
+                    ? each.elementwise && (each.order == walk::backwards || !each.elements.dense() || misalignment(each.start, word_for(each)) != 0)
                     : !each.elements.dense())
                 aligned = 0;
         }

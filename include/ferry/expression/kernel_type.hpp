@@ -41,7 +41,11 @@ struct kernel_type {
     const kernel_type* inner; ///< Of a complex or indexed type.
 
     constexpr bool is_integer() const { return kind <= unsigned_integer; }
+    /// Whether the order of operations can change the last bits.
+    constexpr bool is_rounded() const { return kind == real || (inner != nullptr && inner->is_rounded()); }
     constexpr bool is_number() const { return kind <= complex; }
+    /// Whether a kernel writes all of it, in pieces of at least 32 bits.
+    constexpr bool is_whole_words() const { return is_number() && alignment >= 4; }
 };
 
 template <class T>

@@ -7,7 +7,8 @@
 //   at<Dense>(position)     computes one element on the host; `Dense` promises that no operand is strided
 //   emit(generator, cursor) writes the statements that compute one element in a kernel
 //
-// `on_device` is false for a tree with a part that only the host can run.
+// `on_device` is false for a tree with a part that only the host can run. `harmless` is true for one that is cheap and
+// safe to evaluate where its value is not wanted.
 
 #include <ferry/container/vector.hpp>
 #include <ferry/expression/generator.hpp>
@@ -31,6 +32,7 @@ void assign_expression(Destination& destination, const Expression& source); // I
 template <class Derived, class T>
 struct expression : detail::expression_tag {
     using value_type = T;
+    static constexpr bool harmless = false;
 
     template <class Destination>
     void assign_to(Destination& destination) const {
@@ -73,11 +75,15 @@ struct index_space {
     }
 };
 
+/// Which element stands for index i: the i-th, the i-th from the end, or the one before the i-th.
+enum class walk : unsigned char { forwards, backwards, behind };
+
 /// Elements that a statement reads or writes, and where it found them.
 struct binding {
     region elements;
     std::byte* host = nullptr;
     unsigned slot = 0;
+    walk order = walk::forwards;
 
     template <class T, bool Dense>
     T* address(std::size_t index) const {
@@ -96,6 +102,7 @@ struct fault_flag {
 /// A vector's or a span's elements.
 template <class T>
 struct terminal : expression<terminal<T>, T> {
+    static constexpr bool harmless = true;
     static constexpr bool on_device = true;
 
     explicit terminal(const region& elements, std::shared_ptr<const void> owner = nullptr)
@@ -130,6 +137,7 @@ struct terminal : expression<terminal<T>, T> {
 /// One value for every element, passed as a kernel argument.
 template <class T>
 struct scalar : expression<scalar<T>, T> {
+    static constexpr bool harmless = true;
     static constexpr bool on_device = sizeof(T) <= 256; // Devices take as little as 1 KiB of arguments.
 
     explicit scalar(const T& given) : value(given) {}
@@ -153,6 +161,7 @@ struct scalar : expression<scalar<T>, T> {
 /// The element's own index or, within a segmented sum, the segment's.
 template <bool OfSegment>
 struct counter : expression<counter<OfSegment>, std::size_t> {
+    static constexpr bool harmless = true;
     static constexpr bool on_device = true;
 
     explicit counter(std::size_t count = index_space::unsized) : size(count) {}
@@ -180,6 +189,7 @@ using segment_index = counter<true>;
 /// An operand of a reduction's operator, or a scan's prefix.
 template <class T, int Number>
 struct placeholder : expression<placeholder<T, Number>, T> {
+    static constexpr bool harmless = true;
     static constexpr bool on_device = true;
 
     template <class Visitor>

@@ -66,6 +66,7 @@ public:
         bool elementwise; ///< Element i is touched only for index i.
         bool read;        ///< Before it is written.
         bool written;
+        walk order;
         place start{};
 
         use how() const { return !written ? use::read : read || !elementwise ? use::update : use::overwrite; }
@@ -99,17 +100,25 @@ public:
             layout = found;
     }
 
-    /// Whether some element is written for one index and touched for another.
-    bool has_hazard() const {
+    /// Whether some element is written for one index and touched for another. A statement that `packs` in order may
+    /// write what it has read for this index, or for the next.
+    bool has_hazard(bool packs = false) const {
+        const auto is_passed = [](const region& target, const stream& other) {
+            const region& read = other.elements;
+            return (other.elementwise || other.order == walk::behind) && read.owner == target.owner &&
+                   read.raw == target.raw && read.offset == target.offset && read.stride == target.stride && read.width == target.width;
+        };
         for (const stream& target : streams)
             for (const stream& other : streams)
-                if (target.written && target.elements.count != 0 &&
+                if (target.written && target.elements.count != 0 && !(packs && is_passed(target.elements, other)) &&
                     (&other != &target
                          ? overlap(target.elements, home_of(target.elements), other.elements, home_of(other.elements))
                          : !target.elementwise && target.read))
                     return true;
         return false;
     }
+
+    std::size_t bindings() const { return bindings_.size(); }
 
     /// Tells apart the ways in which one expression's operands can coincide, each of which is another kernel.
     std::uint64_t variant() const { return variant_; }
@@ -167,11 +176,11 @@ private:
             const region& theirs = other.elements;
             return theirs.owner == mine.owner && theirs.raw == mine.raw && theirs.offset == mine.offset &&
                    theirs.stride == mine.stride && theirs.count == mine.count && other.type == &type &&
-                   other.elementwise == elementwise;
+                   other.elementwise == elementwise && other.order == node.order;
         };
         node.slot = static_cast<unsigned>(std::find_if(streams.begin(), streams.end(), same) - streams.begin());
         if (node.slot == streams.size())
-            streams.push_back({mine, &type, elementwise, false, false});
+            streams.push_back({mine, &type, elementwise, false, false, node.order});
         stream& found = streams[node.slot];
         found.read |= !written && !(found.written && elementwise);
         found.written |= written;

@@ -5,6 +5,7 @@
 
 #include <ferry/expression/generator.hpp>
 
+
 #include <cmath>
 #include <complex>
 #include <cstdlib>
@@ -32,6 +33,9 @@ constexpr const kernel_type& computed_in() {
     else
         return kernel_type_of<Result>;
 }
+
+template <class Operation, class... Listed>
+inline constexpr bool is_one_of = (std::is_same_v<Operation, Listed> || ...);
 
 template <class Derived>
 struct operation {
@@ -191,6 +195,12 @@ struct make_complex : operation<make_complex> {
         return out.let(result, out.type_name(result), "_make(", operands[0].name, ", ", operands[1].name, ')');
     }
 };
+
+/// Cheap, and defined for all operands of these types. Signed integers can overflow.
+template <class Operation, class Result, class... Operands>
+inline constexpr bool is_total = (std::is_arithmetic_v<Operands> && ...) &&
+    (is_one_of<Operation, identity, bit_not, logical_not, bit_and, bit_or, bit_xor, shift_right, equal_to, not_equal_to, less, less_equal, greater, greater_equal, min, max, fabs, isnan> ||
+     (is_one_of<Operation, negate, plus, minus, multiplies, abs> && (std::is_floating_point_v<Result> || std::is_unsigned_v<Result>)));
 
 } // namespace ferry::detail::operations
 

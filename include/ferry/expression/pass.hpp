@@ -56,6 +56,9 @@ public:
 
     bool has_hazard() const { return all_.has_hazard(); }
 
+    /// After a run: how many consecutive indices each of a reduction's totals stood for.
+    std::size_t indices_per_total() const { return run_; }
+
     /// With no operand in memory, it runs in the context `otherwise`, or the default.
     /// A `part` of the indices must start at a multiple of `host_chunk`.
     void run(const any_allocator* otherwise = nullptr, extent part = {0, SIZE_MAX}) {
@@ -91,7 +94,7 @@ private:
         // An element that is a whole segment's sum counts for its terms.
         const std::size_t weight =
             floor_power_of_two(std::clamp<std::size_t>(all_.layout.terms / count_, 1, host_block));
-        const std::size_t chunk = host_chunk / weight;
+        const std::size_t chunk = run_ = host_chunk / weight;
         const std::size_t block = steps_.size() > 1 || totals_before(1) != 0 ? std::min(host_block, chunk) : chunk;
         const std::size_t chunks = divide_up(count_, chunk);
         const allocation memory(host_allocator(), totals_before(steps_.size()) * slots_for(chunks), all_.operation(),
@@ -123,16 +126,19 @@ private:
         const std::uint32_t interleaved = all_.layout.interleaved ? 1 : 0;
 
         // A reduction has few groups, to have few totals, but enough that the last to start is a small part of all.
-        constexpr std::size_t most_gpu_groups = std::size_t{1} << 22;
-        const std::size_t most_groups = !shape.wide ? 1024 : total_bytes != 0 ? 32 * shape.units : most_gpu_groups;
+        const std::size_t most_groups = !shape.wide ? 1024 : total_bytes != 0 ? 32 * shape.units : work_shape::max_groups;
         const std::size_t span = frame.tile() / lanes;
         const std::size_t least_run = shape.wide || all_.layout.terms != 0 ? span : 16 * span;
-        const std::size_t run = round_up(std::max(divide_up(count_, most_groups), least_run), span);
+        std::size_t run = round_up(std::max(divide_up(count_, most_groups), least_run), span);
+        // A GPU that has a unit to spare for each group is done soonest with one element to an item.
+        if (shape.wide && !cooperative && total_bytes == 0 && count_ <= shape.units * shape.group_size)
+            run = shape.group_size;
+        run_ = run;
         const std::size_t groups = divide_up(count_, run);
 
         mailbox results(source, total_bytes * slots_for(groups), !all_.checks.empty(), all_.operation());
         const auto in_words = [](const step* each) {
-            return each->reduces_to == nullptr || (each->reduces_to->is_number() && each->reduces_to->alignment >= 4);
+            return each->reduces_to == nullptr || each->reduces_to->is_whole_words();
         };
         for (std::size_t i = 0; i < steps_.size() && std::all_of(steps_.begin(), steps_.end(), in_words); ++i)
             if (const kernel_type* type = steps_[i]->reduces_to)
@@ -206,6 +212,7 @@ private:
     std::size_t size_ = 0;
     std::size_t start_ = 0;
     std::size_t count_ = 0;
+    std::size_t run_ = 0;
 };
 
 /// The address of this names the kernels of a list of types.

@@ -1,6 +1,7 @@
 #ifndef FERRY_EXPRESSION_STEPS_HPP
 #define FERRY_EXPRESSION_STEPS_HPP
 
+#include <ferry/core/host_loop.hpp>
 #include <ferry/expression/call.hpp>
 #include <ferry/expression/pass.hpp>
 
@@ -8,13 +9,6 @@
 #include <new>
 #include <optional>
 #include <utility>
-
-// A loop whose iterations are independent, which a statement without hazards guarantees.
-#if defined(__clang__) || defined(__CUDACC__)
-#define FERRY_INDEPENDENT // Clang's own run-time checks do as well, and it warns of a hint that it cannot use.
-#else
-#define FERRY_INDEPENDENT _Pragma("GCC ivdep")
-#endif
 
 namespace ferry::detail {
 
@@ -116,13 +110,15 @@ public:
 
     void collect(operands& all, index_space& space) override { sink.visit(all, space); }
     void emit(generator& out, std::size_t) const override { sink.emit(out, cursor()); }
-    void run(extent block, bool dense, void*, bool) const override {
-        dense ? loop<true>(sink, block) : loop<false>(sink, block);
+    void run(extent block, bool dense, void*, bool) const override { loop(sink, block, dense); }
+
+    static void loop(const Sink& sink, extent block, bool dense) {
+        host_loop(dense, [&sink, block](auto is_dense) { loop<decltype(is_dense)::value>(sink, block); });
     }
 
     /// A copy of the sink is known not to change under the loop's own stores.
     template <bool Dense>
-    [[gnu::flatten]] static void loop(const Sink local, extent block) { // NOLINT(performance-unnecessary-value-param)
+    static void loop(const Sink local, extent block) { // NOLINT(performance-unnecessary-value-param)
         if constexpr (Sink::independent) {
             FERRY_INDEPENDENT
             for (std::size_t i = block.begin; i < block.end; ++i)
@@ -172,7 +168,7 @@ auto combiner_of(const Combine& combine) {
 /// Folds terms in an order that depends only on their number and the device. The operator must be associative and
 /// commutative; it needs no identity.
 template <class Term, class Combiner>
-class reduction_step final : public step {
+class reduction_step : public step {
 public:
     using value_type = value_t<Term>;
 
@@ -186,17 +182,21 @@ public:
         combine.visit(visitor);
     }
 
-    void collect(operands& all, index_space& space) override { visit(all, space); }
+    /// The host combines a device's totals, so an operator that reads memory needs all of it there.
+    void collect(operands& all, index_space& space) override {
+        term.visit(all, space);
+        const std::size_t before = all.bindings();
+        combine.visit(all);
+        on_device &= all.bindings() == before;
+    }
 
     void emit(generator& out, std::size_t number) const override {
         combine.define(out, text("COMBINE", number));
-        const std::string value = term.emit(out, cursor()).name;
-        const std::string part = text("part", number);
-        out.line("if (first) ", part, " = ", value, "; else COMBINE", number, '(', part, ", ", part, ", ", value, ");");
+        out.fold(number, term.emit(out, cursor()));
     }
 
-    void run(extent block, bool dense, void* total, bool first) const override {
-        const value_type part = dense ? fold<true>(block) : fold<false>(block);
+    void run(extent block, bool dense, void* total, bool first) const final {
+        const value_type part = host_loop(dense, [this, block](auto is_dense) { return this->template fold<decltype(is_dense)::value>(block); });
         if (first)
             ::new (total) value_type(part);
         else
@@ -213,7 +213,7 @@ public:
 
     /// Numbers are folded in interleaved parts, which hides the adder's latency and lets the compiler use vectors.
     template <bool Dense>
-    [[gnu::flatten]] value_type fold(extent block) const {
+    value_type fold(extent block) const {
         constexpr std::size_t parts =
             Dense && are_numbers<value_type> ? std::min<std::size_t>(256 / sizeof(value_type), 32) : 1;
         std::size_t i = block.begin;
@@ -248,7 +248,5 @@ auto reduction_of(Term&& term, const Combine& combine) {
 }
 
 } // namespace ferry::detail
-
-#undef FERRY_INDEPENDENT
 
 #endif

@@ -17,47 +17,51 @@ public:
     template <class Node>
     survey(Node& node, const char* operation, const region* target = nullptr) : context_finder(operation) {
         if (target != nullptr)
-            bind(*target, true, target_);
+            target_ = bind(*target, true);
         node.visit(*this, space_);
     }
 
     std::size_t size() const { return space_.size; }
-
-    /// Whether the statement is bound and safe to run as one dense loop on this thread.
+    /// Whether the statement is bound, and safe to run as one loop on this thread.
     bool is_short_host_loop(std::size_t count) const { return plain_ && count <= host_chunk; }
+    bool dense() const { return dense_; }
     std::byte* target() const { return target_.first; }
 
     void read(binding& source, const kernel_type&, bool elementwise) {
         meet(source.elements);
-        bytes found{};
-        bind(source.elements, false, found);
+        const bytes found = bind(source.elements, false);
         source.host = found.first;
-        const bool apart = !std::less<>()(found.first, target_.second) || !std::less<>()(target_.first, found.second);
-        plain_ &= elementwise && (apart || found == target_);
+        const bool apart = !std::less<>()(found.first, target_.last) || !std::less<>()(target_.first, found.last);
+        plain_ &= apart || (elementwise && found.first == target_.first && found.stride == target_.stride);
     }
-
     static unsigned constant(const void*, const kernel_type&) { return 0; }
     void check(fault_flag&, const char*, std::size_t) { plain_ = false; }
     void segments(segment_layout) { plain_ = false; }
 
 private:
-    using bytes = std::pair<std::byte*, std::byte*>;
+    struct bytes {
+        std::byte* first;
+        std::byte* last;
+        std::size_t stride;
+    };
 
-    void bind(const region& elements, bool writable, bytes& to) {
+    bytes bind(const region& elements, bool writable) {
         buffer* const owner = elements.owner;
         const bool lent = owner != nullptr && !owner->on_host();
-        plain_ &= elements.dense() && (!lent || (elements.count <= small_statement && owner->has_open_loan(writable)));
+        plain_ &= !lent || (elements.count <= small_statement && owner->has_open_loan(writable));
+        dense_ &= elements.dense();
         if (!plain_)
-            return;
-        to.first = owner == nullptr ? elements.raw + elements.offset
-                   : lent           ? owner->host() + elements.offset
-                                    : elements.open(use::read, side::host, operation()).pointer();
-        to.second = to.first + elements.packed_size();
+            return {};
+        std::byte* const first = owner == nullptr ? elements.raw + elements.offset
+                                 : lent           ? owner->host() + elements.offset
+                                                  : elements.open(use::read, side::host, operation()).pointer();
+        return {first, first + elements.bytes().size(), elements.stride};
     }
 
     index_space space_;
     bytes target_{};
     bool plain_ = true;
+    bool dense_ = true;
 };
 
 } // namespace ferry::detail

@@ -18,16 +18,18 @@ namespace ferry::detail {
 /// How work is dealt to a device. A GPU wants many items that touch neighbouring addresses together; a CPU wants a few
 /// items that each walk a long run.
 struct work_shape {
-    /// FERRY_GPU_SHAPE=1 treats every device as a GPU, so that those kernels can be tested without one.
+    /// FERRY_GPU_SHAPE=1 treats every device as a GPU, so that those kernels can be tested without one. With
+    /// FERRY_ORDERED_GROUPS=1 as well, it is one whose groups may wait for earlier ones.
     explicit work_shape(const contract::device_properties& device) : units(device.compute_units) {
         static const bool forced = switch_setting("FERRY_GPU_SHAPE");
         wide = (forced || device.kind == contract::device_kind::gpu) && device.max_group_size >= least_group_size;
+        static const bool ordered = switch_setting("FERRY_ORDERED_GROUPS");
+        groups_may_wait = wide && (ordered || device.groups_start_in_order);
         group_size = wide ? std::min(preferred_group_size, floor_power_of_two(device.max_group_size)) : 1;
     }
 
     /// The groups for a FOR_EACH over `count` cheap steps.
     std::size_t groups_for(std::size_t count) const {
-        constexpr std::size_t max_groups = std::size_t{1} << 22; // Keeps the number of items within 32 bits.
         constexpr std::size_t cpu_grain = 8 * kib;
         return std::max<std::size_t>(1, wide ? std::min(divide_up(count, group_size), max_groups)
                                              : std::min(count / cpu_grain, 4 * units));
@@ -47,9 +49,11 @@ struct work_shape {
     }
 
     static constexpr std::size_t least_group_size = 32; ///< Scans and sorts share work among this many items.
+    static constexpr std::size_t max_groups = std::size_t{1} << 22; ///< Keeps the number of items within 32 bits.
     static constexpr std::size_t preferred_group_size = 256;
     std::size_t units;
     bool wide;
+    bool groups_may_wait;
     std::size_t group_size;
 };
 

@@ -91,12 +91,7 @@ public:
         else if (bytes_ < min_chunk) // Only when staging is forced.
             lead();
         else
-            run_team([this](std::size_t member, std::size_t) {
-                if (member == 0)
-                    lead();
-                while (member < wanted_threads() && needs_help())
-                    copy_or_yield();
-            });
+            run_on_team();
         return true;
     }
 
@@ -117,6 +112,17 @@ private:
     };
 
     std::size_t wanted_threads() const { return out_.on_host() ? staging::threads_down : staging::threads_up; }
+
+    void run_on_team() {
+        constexpr std::size_t bytes_per_nanosecond = 10; // What one core copies.
+        const auto work = [this](std::size_t member, std::size_t) {
+            if (member == 0)
+                lead();
+            while (member < wanted_threads() && needs_help())
+                copy_or_yield();
+        };
+        run_team(team_size(bytes_ / thread_grain), work, std::chrono::nanoseconds(bytes_ / bytes_per_nanosecond));
+    }
 
     /// Takes up to three quarters of the machine, and gives up all but half if the other direction needs the rest.
     void run_aside() {

@@ -149,7 +149,7 @@ private:
     static constexpr std::size_t mapping_threshold = 64 * mib;
 
     bool on_host() const { return device()->properties().kind == contract::device_kind::cpu; }
-    bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size() > 1; }
+    bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size(bytes / thread_grain) > 1; }
 
     /// Drivers find the memory at a buffer's first command. Making that happen now brings a failure to the allocation.
     /// It has a queue of its own, and waits: NVIDIA's driver can crash on launches that it holds back behind this one.

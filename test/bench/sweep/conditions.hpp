@@ -146,6 +146,7 @@ void company_rows(library& lib, const device& on, std::size_t count) {
         done = true;
         for (std::thread& rival : rivals)
             rival.join();
+        std::this_thread::sleep_for(std::chrono::milliseconds(700)); // Until the machine counts as idle again.
     }
     shared_row(lib, on, work + ", in an OpenMP region of 8", count, [](const auto& task) {
 #pragma omp parallel for num_threads(8)

@@ -22,10 +22,10 @@ FERRY_SWEEP(searches) {
                 [&](auto& v) { return FERRY_CALL(find_if, FERRY_ALL(v.x), lib.unary(is_upper())) - v.x.begin(); });
         s.query("none_of", 1, [&](auto& v) { return FERRY_CALL(none_of, FERRY_ALL(v.x), lib.unary(is_even())); });
         s.query("equal", 2, [&](auto& v) { return FERRY_CALL(equal, FERRY_ALL(v.x), v.y.begin()); });
-        s.query("min_element", 1, [&](auto& v) { return u32(*FERRY_CALL(min_element, FERRY_ALL(v.x))); });
+        s.query("min_element", 1, [&](auto& v) { return FERRY_CALL(min_element, FERRY_ALL(v.x)) - v.x.begin(); });
         s.query("minmax_element", 1, [&](auto& v) {
             const auto found = FERRY_CALL(minmax_element, FERRY_ALL(v.x));
-            return found.second - found.first != 0;
+            return found.second - found.first;
         });
         sweep<u32>(lib, on, count, "", pattern::sorted).query("lower_bound", 0, [&](auto& v) {
             return FERRY_CALL(lower_bound, FERRY_ALL(v.x), u32{3'000'000'000}) - v.x.begin();

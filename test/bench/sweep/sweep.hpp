@@ -130,7 +130,7 @@ public:
         const auto digest = [&] {
             auto sum = static_cast<double>(written);
             for (std::ptrdiff_t i = 0; i < 4 && written != 0; ++i)
-                sum += static_cast<double>(i + 1) * number_of(T(data_->z.begin()[(written - 1) * i / 3]));
+                sum += static_cast<double>(i + 1) * number_of(lib_.element(data_->z, (written - 1) * i / 3));
             return sum;
         };
         time(name, passes, work, digest, before);
