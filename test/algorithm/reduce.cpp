@@ -92,3 +92,33 @@ FERRY_DEVICE_TEST(structs_are_searched_by_member_or_on_the_host) {
     });
     BOOST_TEST(cost.host_fallbacks == (on_host(ctx) ? 0U : 1U));
 }
+
+FERRY_DEVICE_TEST(long_searches_find_the_first_or_last_of_equals) {
+    const std::ptrdiff_t n = 5'000'011;
+    device_vector<float> x(n, 1.0F, ctx);
+    const device_vector<float> ones = x;
+    BOOST_TEST((x == ones && !(x < ones)));
+    BOOST_TEST((ferry::minmax_element(x) == std::pair(x.begin(), x.end() - 1)));
+    for (const std::ptrdiff_t at : {n - 1, n - 70'000, std::ptrdiff_t{1'048'576}, std::ptrdiff_t{16'384}}) {
+        x.begin()[at] = -2;
+        x.begin()[at - 1] = 3;
+        BOOST_TEST((ferry::find(x, -2.0F) - x.begin() == at));
+        BOOST_TEST((ferry::min_element(x) - x.begin() == at));
+        BOOST_TEST((ferry::min_element(x, std::greater<>()) - x.begin() == at - 1));
+        BOOST_TEST((ferry::max_element(x) - x.begin() == at - 1));
+        BOOST_TEST((ferry::minmax_element(x) == std::pair(x.begin() + at, x.end() - 2)));
+        BOOST_TEST((x != ones && ones < x));
+    }
+    x.subspan(0, 2'000'000).fill(NAN);
+    BOOST_TEST((ferry::minmax_element(x) == std::pair(x.end() - 70'000, x.end() - 2)));
+    BOOST_TEST(ferry::count(x, 1.0F) == n - 2'000'004);
+    BOOST_TEST((x != x && !(x < x)));
+}
+
+FERRY_DEVICE_TEST(an_operator_may_read_another_vector) {
+    const device_vector<int> weights(random_values<int>(9001, 1), ctx);
+    device_vector<int> positions(weights.size(), ctx);
+    ferry::iota(positions, 0);
+    const auto lighter = [&](auto a, auto b) { return gather(weights, a) < gather(weights, b); };
+    BOOST_TEST((*ferry::min_element(positions, lighter) == ferry::min_element(weights) - weights.begin()));
+}

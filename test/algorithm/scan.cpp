@@ -120,3 +120,34 @@ FERRY_DEVICE_TEST(reduce_by_key_folds_each_run_in_order) {
             BOOST_TEST(v.to_host() == folds);
         }
 }
+
+FERRY_DEVICE_TEST(long_compaction_in_place_matches_the_stl) {
+    std::vector<int> a = random_values<int>(5'000'011, 1, 0, 4);
+    device_vector<int> x(a, ctx);
+    x.erase(ferry::unique(x), x.end());
+    a.erase(std::unique(a.begin(), a.end()), a.end());
+    x.erase(ferry::remove_if(x, [](auto v) { return v == 1; }), x.end());
+    a.erase(std::remove(a.begin(), a.end(), 1), a.end());
+    BOOST_TEST((x.to_host() == a));
+}
+
+FERRY_DEVICE_TEST(packing_in_place_reads_other_elements_first) {
+    const std::vector<int> before = random_values<int>(9001, 1, 0, 9000);
+    device_vector<int> x(before, ctx);
+    x.erase(ferry::remove_if(x, [&](auto v) { return gather(x, v) < 4500; }), x.end());
+    std::vector<int> a;
+    std::copy_if(before.begin(), before.end(), std::back_inserter(a), [&](int v) { return before.begin()[v] >= 4500; });
+    BOOST_TEST(x.to_host() == a);
+}
+
+FERRY_DEVICE_TEST(long_float_scans_repeat_bit_for_bit) {
+    const device_vector<float> x(random_uniform<float>(1, 5'000'011), ctx);
+    device_vector<float> first(x.size(), ctx);
+    device_vector<float> again(x.size(), ctx);
+    ferry::inclusive_scan(x, first);
+    BOOST_TEST(agrees<float>(first.back(), sum(x), 64));
+    for (int turn = 0; turn < 3; ++turn) {
+        ferry::inclusive_scan(x, again);
+        BOOST_TEST((again == first));
+    }
+}

@@ -122,7 +122,7 @@ FERRY_DEVICE_TEST(scratch_comes_from_the_vectors_resource_and_its_lack_loses_not
     limiting_resource resource(a.size() * sizeof(int));
     device_vector<int> x(a, allocator<any_storage>(ctx, &resource));
     BOOST_CHECK_THROW(ferry::stable_sort(x, std::greater<>(), std::negate<>()), out_of_memory);
-    BOOST_CHECK_THROW(ferry::reverse(x), out_of_memory);
+    BOOST_CHECK_THROW(ferry::partition(x, [](auto v) { return v < 0; }), out_of_memory);
     BOOST_TEST(x.to_host() == a);
     BOOST_TEST(resource.bytes_in_use() == a.size() * sizeof(int));
 }

@@ -130,7 +130,8 @@ struct partition_body {
             const exclusive_prefix<decltype(zero)> before;
             const auto destination =
                 choose(inclusive_prefix<decltype(zero)>() != before, before, front + indices() - before);
-            return scatter_to<iterator_value_t<In>, true>(output, true, destination, all.node());
+            // A callable that runs on the host might not give the same answer twice.
+            return scatter_to<iterator_value_t<In>, !decltype(test)::on_device>(output, true, destination, all.node());
         }));
     }
 };
@@ -179,7 +180,7 @@ struct reduce_by_key_body {
                 // The first element starts a run, so the initial value is never combined with anything.
                 const indexed<T> last = scan.total({0, from_zero_bytes<T>()});
                 const auto fold = static_cast<result>(last.value);
-                detail::copy(value_output.elements().part(last.index - 1, 1), region::of_host(std::addressof(fold), 1),
+                detail::copy(value_output.elements().part(last.index - 1, 1), region::repeating(fold, 1),
                              operation);
                 key_output.commit(last.index);
                 value_output.commit(last.index);

@@ -100,7 +100,7 @@ private:
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
         const std::string skeleton =
             fill_in(wide ? gpu_scan_source : cpu_scan_source, {{"chain", which == whole_chain ? chain_source : ""},
-                                                               {"walk", cpu_walk_source},
+                                                               {"walk", cpu_walk_source}, {"step", cpu_step_source},
                                                                {"T", out.type_name(type_)},
                                                                {"flag", text(mailbox::flag_bytes)},
                                                                {"cooperative", which != only_totals ? out.cooperative : ""},

@@ -225,28 +225,39 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
 }
 )";
 
+/// The first element is taken apart, so that the loop has no choice in its chain of dependent operations.
 inline constexpr const char* cpu_walk_source = R"(
 #if TOTALS && ADDS
-#pragma clang loop vectorize(enable) interleave_count(4) // A sum's order is free.
-#endif
+#pragma clang loop vectorize(enable) interleave_count(4) // A sum's order is free, and it starts from zero.
             for (u32 k = 0; k < left; ++k) {
+#else
+            {
+                const u32 k = 0;
+                enum { FIRST = 1 };
+@step@
+            }
+            for (u32 k = 1; k < left; ++k) {
+#endif
+                enum { FIRST = 0 };
+@step@
+            }
+)";
+
+inline constexpr const char* cpu_step_source = R"(
                 const u64 i = base + k;
                @registers@@loads@
 @term@
                 // Where there is rounding, a tile is summed from its own start, so small terms survive a large carry.
-                JOIN(within, (TOTALS && ADDS) || k != 0, within, @value@);
+                JOIN(within, !FIRST, within, @value@);
 #if !TOTALS
                 if (ROUNDED)
                     JOIN(inclusive, has_carry, carry, within);
-                else if (ADDS) // `initial` is zero if there is none.
-                    COMBINE(inclusive, inclusive, @value@);
                 else
-                    JOIN(inclusive, has_carry || k != 0, inclusive, @value@);
+                    JOIN(inclusive, has_carry || !FIRST, inclusive, @value@);
 @sink@
                @stores@
                 exclusive = inclusive;
 #endif
-            }
 )";
 
 } // namespace ferry::detail

@@ -108,7 +108,7 @@ public:
 
     /// The element of the operand in this slot.
     static std::string element(unsigned slot, const cursor& where) {
-        return where.in_registers ? text('x', slot, ".elements[e]") : text("AT", slot, '(', where.index, ')');
+        return where.in_registers ? text('x', slot, "[e]") : text("AT", slot, '(', where.index, ')');
     }
 
     symbol convert(const symbol& value, const kernel_type& to) {

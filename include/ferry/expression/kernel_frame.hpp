@@ -60,17 +60,15 @@ public:
                 "#define AT@@(i) (*(GLOBAL @T@*)(memory@@ + offset@@ + @i@ * (DENSE ? sizeof(@T@) : stride@@)))\n");
             if (!each.elementwise)
                 continue;
-            add(registers, shape_.wide ? " union { @T@ elements[ELEMENTS]; @W@ words[ROUNDS * @words@]; } x@@;"
-                                       : " struct { @T@ elements[1]; } x@@;");
-            add(macros, "#define WORD@@(w) ((GLOBAL @W@*)(memory@@ + offset@@ + base * sizeof(@T@)))"
-                        "[((w) / @words@ * GROUP_SIZE + ITEM) * @words@ + (w) % @words@]\n");
+            add(registers, " @T@ x@@[ELEMENTS];");
+            add(macros, "#define WORDS@@(r) ((GLOBAL @W@*)(memory@@ + offset@@ + base * sizeof(@T@)) + ((r) * GROUP_SIZE + ITEM) * @words@)\n");
             if (each.read) {
-                add(wide_loads, " UNROLL for (u32 w = 0; w < ROUNDS * @words@; ++w) x@@.words[w] = WORD@@(w);");
-                add(loads, " x@@.elements[e] = AT@@(i);");
+                add(wide_loads, " EACH_VECTOR(@T@, @W@, @words@, EACH(w, @words@) both.words[w] = WORDS@@(r)[w]; EACH(v, VECTOR) x@@[r * VECTOR + v] = both.elements[v];)");
+                add(loads, " x@@[e] = AT@@(i);");
             }
             if (each.written) {
-                add(wide_stores, " UNROLL for (u32 w = 0; w < ROUNDS * @words@; ++w) WORD@@(w) = x@@.words[w];");
-                add(stores, " AT@@(i) = x@@.elements[e];");
+                add(wide_stores, " EACH_VECTOR(@T@, @W@, @words@, EACH(v, VECTOR) both.elements[v] = x@@[r * VECTOR + v]; EACH(w, @words@) WORDS@@(r)[w] = both.words[w];)");
+                add(stores, " AT@@(i) = x@@[e];");
             }
         }
         for (unsigned slot = 0; slot < all_.constants.size(); ++slot)
@@ -138,6 +136,10 @@ private:
 enum { DENSE = 0 };
 // Where in its tile an item's element e lies, when it has VECTOR neighbours in each round.
 #define PACKED(e) (((e) / VECTOR * GROUP_SIZE + ITEM) * VECTOR + (e) % VECTOR)
+#define EACH(k, n) UNROLL for (u32 k = 0; k < (n); ++k)
+// Runs once for each round, with a place where VECTOR elements and some words are the same bytes.
+#define EACH_VECTOR(T, W, WORDS, ...) \
+    EACH(r, ROUNDS) { union { T elements[VECTOR]; W words[WORDS]; } both; __VA_ARGS__ }
 // Visits the item's elements that exist. The skeleton defines PLACE(e), and `left` as the size of this tile.
 #define EACH_ELEMENT(...) \
     UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) { const u64 i = base + PLACE(e); __VA_ARGS__ }

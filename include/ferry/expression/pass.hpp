@@ -196,8 +196,8 @@ private:
              {"each parts", each("@T@ parts@@[PARTS] = {0};")},
              {"each take part", each("@T@ part@@ = parts@@[k];")},
              {"each put part", each("parts@@[k] = part@@;")},
-             {"each fold parts",
-              each("part@@ = parts@@[0]; for (u32 k = 1; k < PARTS; ++k) COMBINE@@(part@@, part@@, parts@@[k]);")},
+             {"each fold parts", each("COMBINE@@(parts@@[k], parts@@[k], parts@@[k + reach]);")},
+             {"each first part", each("part@@ = parts@@[0];")},
              {"cooperative", out.cooperative},
              {"body", out.body}});
         return frame.source(out,

@@ -62,8 +62,8 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
 )";
 
 inline constexpr const char* cpu_pass_source = R"(
-// A whole, dense tile is reduced in this many interleaved parts, which the compiler keeps in vector registers.
-#define PARTS 16
+// A whole, dense tile is reduced in this many interleaved parts, which the compiler works on with vectors.
+#define PARTS 64
 
 KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
     const u32 e = 0;
@@ -81,7 +81,7 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
 #else
             const u32 turn = 0;
 #endif
-#pragma clang loop vectorize(assume_safety)
+#pragma clang loop vectorize(assume_safety) unroll(disable)
                 for (u32 k = 0; k < (REDUCES ? PARTS : TILE); ++k) {
                     const u64 i = base + turn + k;
                     const bool first = turn == 0;
@@ -91,7 +91,12 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
                     @each put part@
                    @stores@
                 }
-            @each fold parts@
+#if REDUCES
+            UNROLL for (u32 reach = PARTS / 2; reach > 0; reach /= 2)
+#pragma clang loop vectorize(assume_safety) unroll(disable)
+                for (u32 k = 0; k < reach; ++k) { @each fold parts@ }
+            @each first part@
+#endif
         } else {
             for (u32 k = 0; k < left; ++k) {
                 const u64 i = base + k;
