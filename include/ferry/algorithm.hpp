@@ -8,6 +8,7 @@
 #include <ferry/algorithm/find.hpp>
 #include <ferry/algorithm/gather_scatter.hpp>
 #include <ferry/algorithm/reduce.hpp>
+#include <ferry/algorithm/reduce_by_key.hpp>
 #include <ferry/algorithm/reverse.hpp>
 #include <ferry/algorithm/scan.hpp>
 #include <ferry/algorithm/sort.hpp>

@@ -77,7 +77,7 @@ private:
 
     /// With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory.
     kernel_frame frame_for(const work_shape& shape) const {
-        return {all_, shape, std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size};
+        return {all_, shape, {std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size, 1}};
     }
 
     bool chains(const work_shape& shape, const kernel_frame& frame) const {

@@ -31,7 +31,7 @@ auto extreme_element(const Node& elements, Compare& compare) {
     const auto keep = [&](const auto& a, const auto& b) {
         return choose(better(b, a) | (((index_part(b) > index_part(a)) == Last) & !better(a, b)), b, a);
     };
-    return reduction_of<indexed<value>>(make_call<make_indexed>(indices(), elements), keep);
+    return reduction_of<indexed<value>>(make_call<make_indexed>(indices<std::uint64_t>(), elements), keep);
 }
 
 /// Finds which of a pass's runs holds the first or the last best number. It carries no indices, and so is several times

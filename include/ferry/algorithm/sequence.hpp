@@ -95,6 +95,12 @@ auto partner_of(Given&& given, std::size_t count, const char* operation) {
     return sequence(rest.first, count);
 }
 
+/// Returns `work(zero)` for an unsigned type that can count so far. Kernels are nearly twice as fast with 32 bits.
+template <class Work>
+auto counting_to(std::size_t count, const Work& work) {
+    return count <= UINT32_MAX ? work(std::uint32_t{0}) : work(std::uint64_t{0});
+}
+
 /// Makes a function object of `Body`, whose first parameter is a `sequence`, that takes two iterators or a range.
 template <class Body>
 struct algorithm {

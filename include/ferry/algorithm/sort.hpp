@@ -69,7 +69,7 @@ void sort_pairs(const region& keys, const region& values, bool descending, const
             carry(std::integral_constant<std::size_t, sizeof index>(), order.elements());
             reorder<Value, decltype(index)>(values, order.elements(), moved, operation);
         };
-        keys.count <= UINT32_MAX ? by_position(std::uint32_t{}) : by_position(std::uint64_t{});
+        counting_to(keys.count, by_position);
     }
 }
 

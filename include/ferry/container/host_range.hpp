@@ -153,6 +153,13 @@ void copy_out(const region& from, Iterator to, const char* cause) {
     }
 }
 
+/// A stand-in value of a type that may have no default constructor.
+template <class T>
+T from_zero_bytes() {
+    alignas(T) const std::byte zeros[sizeof(T)]{};
+    return *std::launder(reinterpret_cast<const T*>(zeros));
+}
+
 template <class Range>
 inline constexpr bool is_std_vector = false;
 template <class T>
@@ -183,12 +190,10 @@ void fit(Range& range, const region& source, const char* operation) {
                          [&](extent part) { os::populate(start + part.begin, part.size()); });
             range.swap(fresh);
         }
-        if constexpr (std::is_default_constructible_v<value>) {
+        if constexpr (std::is_default_constructible_v<value>)
             range.resize(source.count);
-        } else {
-            alignas(value) const std::byte zero[sizeof(value)]{};
-            range = Range(source.count, *std::launder(reinterpret_cast<const value*>(zero)));
-        }
+        else
+            range = Range(source.count, from_zero_bytes<value>());
     } else if constexpr (is_valid<resize_t, Range>) {
         range.resize(source.count);
     } else {

@@ -113,8 +113,8 @@ struct host_function {
 
 /// Makes an `indexed` value, and takes one apart.
 struct make_indexed {
-    template <class T>
-    indexed<T> operator()(std::uint64_t index, const T& value) const {
+    template <class Index, class T>
+    indexed<T, Index> operator()(Index index, const T& value) const {
         return {index, value};
     }
 
@@ -129,8 +129,8 @@ struct make_indexed {
 
 template <bool Index>
 struct indexed_part {
-    template <class T>
-    auto operator()(const indexed<T>& pair) const {
+    template <class T, class Number>
+    auto operator()(const indexed<T, Number>& pair) const {
         if constexpr (Index)
             return pair.index;
         else
@@ -145,6 +145,9 @@ struct indexed_part {
         return {operands[0].name + (Index ? ".index" : ".value"), &kernel_type_of<Result>};
     }
 };
+
+template <bool Index, class Result, class Pair>
+inline constexpr bool is_harmless<indexed_part<Index>, Result, Pair> = true;
 
 template <class Node>
 auto index_part(const Node& pair) {

@@ -9,13 +9,6 @@
 
 namespace ferry::detail {
 
-/// A stand-in value of a type that may have no default constructor.
-template <class T>
-T from_zero_bytes() {
-    alignas(T) const std::byte zeros[sizeof(T)]{};
-    return *std::launder(reinterpret_cast<const T*>(zeros));
-}
-
 /// `source[index[i]]`. If it is `Checked`, an index out of range reads nothing, gives zeros and raises the fault.
 template <class Source, class Index, bool Checked>
 struct lookup : expression<lookup<Source, Index, Checked>, value_t<Source>> {

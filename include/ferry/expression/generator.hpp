@@ -63,12 +63,12 @@ public:
             return name;
         }
         const std::string inner = type_name(*type.inner);
-        std::string name = text(type.kind == kernel_type::complex ? "complex_" : "indexed_", inner);
+        std::string name = text(type.kind == kernel_type::complex ? "complex_" : text("indexed", type.index_size, '_'), inner);
         if (type.kind == kernel_type::complex)
             define(name, text("#define C ", name, "\n#define R ", inner, "\n#define F(name) ", name, "_##name",
                               complex_source, "#undef C\n#undef R\n#undef F\n"));
         else
-            define(name, text("typedef struct { u64 index; ", inner, " value; } ", name, ";\n"));
+            define(name, text("typedef struct { u", 8 * type.index_size, " index; ", inner, " value; } ", name, ";\n"));
         return name;
     }
 

@@ -20,26 +20,34 @@ namespace ferry::detail {
 
 class kernel_frame {
 public:
-    /// Each item keeps about `words` 16-byte loads in flight. `widest` is the largest value that the body holds for
-    /// each element; 0 words give one element to an item.
-    kernel_frame(const operands& all, const work_shape& shape, std::size_t words, std::size_t widest = 1)
-        : all_(all), shape_(shape) {
+    /// What a GPU's item holds of a tile.
+    struct appetite {
+        std::size_t words;      ///< About this many 16-byte loads in flight; 0 gives one element to an item.
+        std::size_t widest = 1; ///< The largest value that the body holds for each element.
+        std::size_t scale = 1;  ///< Multiplies the words, and the registers that it may take.
+    };
+
+    kernel_frame(const operands& all, const work_shape& shape, appetite wanted) : all_(all), shape_(shape) {
         std::size_t loaded = 0;
         std::size_t element = 0;
         for (const operands::stream& each : all.streams)
             if (each.elementwise) {
                 loaded += each.read ? 1 : 0;
                 element = std::max(element, each.type->size);
+                narrow_ |= each.type->size < 4;
             }
-        if (!shape.wide || words == 0)
+        if (!shape.wide || wanted.words == 0)
             return;
-        vector_ = floor_power_of_two(std::max<std::size_t>(16 / (element != 0 ? element : 4), 1));
-        const std::size_t most = std::max<std::size_t>(std::min<std::size_t>(16, 128 / std::max(element, widest)), 1);
-        vector_ = std::min(vector_, floor_power_of_two(most));
+        // Indexed accesses coalesce only if neighbouring items have neighbouring indices.
+        const std::size_t words = wanted.scale * wanted.words * (element != 0 ? 1 : 4);
+        const std::size_t most = wanted.scale * std::clamp<std::size_t>(128 / std::max(element, wanted.widest), 1, 16);
+        vector_ = floor_power_of_two(std::clamp<std::size_t>(element != 0 ? 16 / element : 1, 1, most));
         rounds_ =
             floor_power_of_two(std::clamp<std::size_t>(words / std::max<std::size_t>(loaded, 1), 1, most / vector_));
     }
 
+    /// Whether an operand has elements of under 4 bytes, which makes a kernel short of instructions and not of bandwidth.
+    bool is_narrow() const { return narrow_; }
     std::size_t tile() const { return shape_.wide ? shape_.group_size * rounds_ * vector_ : cpu_tile; }
 
     /// Completes a skeleton's gaps for the operands, and puts the definitions before it. Throws if the kernel needs
@@ -140,7 +148,14 @@ enum { DENSE = 0 };
 // Runs once for each round, with a place where VECTOR elements and some words are the same bytes.
 #define EACH_VECTOR(T, W, WORDS, ...) \
     EACH(r, ROUNDS) { union { T elements[VECTOR]; W words[WORDS]; } both; __VA_ARGS__ }
-// Visits the item's elements that exist. The skeleton defines PLACE(e), and `left` as the size of this tile.
+// Opens a block for a tile of `size` elements, which defines `left` as that, and `whole` as `can_be_whole`. With
+// 2 VERSIONS it is compiled apart for whole tiles, where no element needs a test.
+#define BEGIN_TILE(size, can_be_whole) \
+    EACH(version, VERSIONS) if (VERSIONS == 1 || version == (u32)(can_be_whole)) { \
+        const bool whole = VERSIONS == 1 ? (can_be_whole) : version == 1; \
+        const u32 left = whole ? TILE : (size);
+#define END_TILE }
+// Visits the item's elements that exist. The skeleton defines PLACE(e).
 #define EACH_ELEMENT(...) \
     UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) { const u64 i = base + PLACE(e); __VA_ARGS__ }
 )";
@@ -162,6 +177,7 @@ enum { DENSE = 0 };
     work_shape shape_;
     std::size_t vector_ = 1;
     std::size_t rounds_ = 1;
+    bool narrow_ = false;
 };
 
 } // namespace ferry::detail

@@ -25,9 +25,9 @@ template <class T>
 using real_t = typename real_of<T>::type;
 
 /// A value with a position or a count beside it, for reductions and scans that need both.
-template <class T>
+template <class T, class Index = std::uint64_t>
 struct indexed {
-    std::uint64_t index;
+    Index index;
     T value;
 };
 
@@ -39,6 +39,7 @@ struct kernel_type {
     std::size_t size;
     std::size_t alignment;
     const kernel_type* inner; ///< Of a complex or indexed type.
+    std::size_t index_size = 0;
 
     constexpr bool is_integer() const { return kind <= unsigned_integer; }
     /// Whether the order of operations can change the last bits.
@@ -72,10 +73,10 @@ struct kernel_type_holder<std::complex<T>> {
                                        sizeof(std::complex<T>), alignof(std::complex<T>), &part::value};
 };
 
-template <class T>
-struct kernel_type_holder<indexed<T>> {
-    static constexpr kernel_type value{kernel_type::indexed, sizeof(indexed<T>), alignof(indexed<T>),
-                                       &kernel_type_holder<T>::value};
+template <class T, class Index>
+struct kernel_type_holder<indexed<T, Index>> {
+    static constexpr kernel_type value{kernel_type::indexed, sizeof(indexed<T, Index>), alignof(indexed<T, Index>),
+                                       &kernel_type_holder<T>::value, sizeof(Index)};
 };
 
 template <class T>

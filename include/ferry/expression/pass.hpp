@@ -120,7 +120,7 @@ private:
         const work_shape shape(context.properties());
         const std::size_t total_bytes = totals_before(steps_.size());
         const bool cooperative = shape.wide && all_.layout.terms != 0;
-        const kernel_frame frame(all_, shape, cooperative ? 0 : total_bytes != 0 ? 4 : 2);
+        const kernel_frame frame(all_, shape, {cooperative ? 0U : total_bytes != 0 ? 4U : 2U});
         const std::uint32_t lanes = cooperative ? lanes_for(shape) : 1;
         const std::uint64_t start = start_;
         const std::uint32_t interleaved = all_.layout.interleaved ? 1 : 0;
@@ -201,7 +201,7 @@ private:
              {"cooperative", out.cooperative},
              {"body", out.body}});
         return frame.source(out,
-                            text("#define COOPERATIVE ", cooperative ? 1 : 0, "\n#define REDUCES ",
+                            text("#define COOPERATIVE ", cooperative ? 1 : 0, "\n#define VERSIONS ", frame.is_narrow() && !cooperative ? 2 : 1, "\n#define REDUCES ",
                                  totals_before(steps_.size()) != 0 ? 1 : 0, skeleton),
                             context);
     }

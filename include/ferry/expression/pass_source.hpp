@@ -25,8 +25,8 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
     u8 started = 0;
     @each total@
     for (u64 base = start + GROUP * run; base < end; base += SPAN) {
-        const u32 left = (u32)min(end - base, (u64)SPAN);
-        const bool whole = !COOPERATIVE && aligned && left == TILE;
+        const u32 size = (u32)min(end - base, (u64)SPAN);
+        BEGIN_TILE(size, !COOPERATIVE && aligned && size == TILE)
 @load tile@
         const u64 i = base + row;
 @cooperative@
@@ -41,6 +41,7 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
             started = 1;
         }
 @store tile@
+        END_TILE
     }
 #if REDUCES
     SHARED u8 has_total[GROUP_SIZE];

@@ -28,7 +28,8 @@ public:
 
     bool holds(extent bytes) const {
         const extent blocks = touched(bytes);
-        return present_.covers(blocks) && skip(blocks, [](state s) { return s != absent; }) >= blocks.end;
+        return present_.covers(blocks) &&
+               (present_count_ == present_.size() || skip(blocks, [](state s) { return s != absent; }) >= blocks.end);
     }
 
     bool any_dirty(extent bytes) const {
@@ -115,8 +116,11 @@ private:
     }
 
     void set(extent blocks, state to) {
-        for (std::size_t i = blocks.begin; i < blocks.end; ++i)
+        for (std::size_t i = blocks.begin; i < blocks.end; ++i) {
+            present_count_ -= at(i) != absent ? 1U : 0U;
             states_[i].store(to, std::memory_order_release);
+        }
+        present_count_ += to != absent ? blocks.size() : 0;
         if (to != absent)
             present_ = hull(present_, blocks);
         if (to == dirty)
@@ -128,6 +132,7 @@ private:
     // Bounds, in blocks, that keep a device operation's cost independent of the buffer's size.
     extent present_;
     extent dirty_;
+    std::size_t present_count_ = 0; ///< Tells that `present_` has no holes.
     std::size_t misses_ = 0;
 };
 
