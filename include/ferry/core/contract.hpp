@@ -135,6 +135,11 @@ public:
         return nullptr;
     }
 
+    /// A block for a kernel's small results that lies in host memory, where pinned pointers do not serve; null when there
+    /// is none. It goes back to `deallocate`, and `read_mail` reads its start as `read` would.
+    virtual void* allocate_mailbox(std::size_t /*bytes*/) { return nullptr; }
+    virtual void read_mail(void* to, void* mailbox, std::size_t bytes) { read(to, {mailbox, 0}, bytes); }
+
     /// Queues a copy between ranges that do not overlap.
     virtual void copy(address to, address from, std::size_t bytes) = 0;
     /// Queues a copy from another device's memory, or returns false if this one cannot reach it.

@@ -8,13 +8,14 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <cstdint>
 #include <memory>
 
 namespace ferry::detail {
 
 /// Brings a kernel's small results to the host: a fault flag, and after it whatever the kernel writes. Where kernels
-/// can write pinned host memory they do, which saves an allocation and a copy.
+/// can write host memory they do, which saves a transfer.
 class mailbox {
 public:
     static constexpr std::size_t flag_bytes = 64;
@@ -22,15 +23,20 @@ public:
     /// 0 bytes make a mailbox for a kernel with nothing to say.
     mailbox(const any_allocator& source, std::size_t bytes, bool flagged, const char* operation)
         : context_(state_of(source)), bytes_(bytes != 0 || flagged ? flag_bytes + bytes : 0), flagged_(flagged),
-          pinned_(pin(), {&context_.shared().pinned, bytes_}),
-          pageable_(host_allocator(), pinned_ ? 0 : bytes_, operation, flag_bytes),
-          device_(source, direct() ? 0 : bytes_, operation) {
+          near_(nullptr, {context_.properties().kernels_reach_pinned ? &context_.shared().pinned : &context_.mailboxes(), bytes_}) {
+        if (bytes_ == 0)
+            return;
+        near_.reset(near_.get_deleter().pool->allocate(rounded(bytes_)));
+        if (!near_)
+            far_.emplace(source, bytes_, operation);
+        if (!direct())
+            copy_.emplace(host_allocator(), bytes_, operation, flag_bytes);
         if (flagged)
-            fill_memory(direct() ? host_place(host()) : device_.start(), sizeof(std::uint32_t), "", 1);
+            fill_memory(direct() ? host_place(host()) : place{&context_, {handle(), 0}}, sizeof(std::uint32_t), "", 1);
     }
 
     /// The kernel's `results` argument.
-    void* handle() const { return direct() ? host() : device_.handle(); }
+    void* handle() const { return far_ ? far_->handle() : near_.get(); }
 
     /// Announces, before the launch, results that the kernel writes in whole 32-bit words. If all are announced,
     /// `collect` watches them arrive, which is several microseconds sooner than the driver reports the kernel's end.
@@ -46,8 +52,10 @@ public:
     bool collect() {
         if (bytes_ == 0)
             return false;
-        if (!direct())
-            context_.queue().read(host(), device_.start().at, bytes_);
+        if (far_)
+            context_.queue().read(host(), far_->start().at, bytes_);
+        else if (!direct())
+            context_.queue().read_mail(host(), near_.get(), bytes_);
         else if (expected_.empty() || !see_results_arrive())
             context_.finish();
         return flagged_ && *reinterpret_cast<const std::uint32_t*>(host()) != 0;
@@ -80,20 +88,15 @@ private:
     /// Pinning is slow, so mailboxes come in few sizes.
     static std::size_t rounded(std::size_t bytes) { return round_up(bytes, 128 * kib); }
 
-    void* pin() const {
-        const bool wanted = bytes_ != 0 && !context_.properties().shares_host_memory;
-        return wanted ? context_.shared().pinned.allocate(rounded(bytes_)) : nullptr;
-    }
-
-    bool direct() const { return pinned_ && context_.properties().kernels_reach_pinned; }
-    std::byte* host() const { return static_cast<std::byte*>(pinned_ ? pinned_.get() : pageable_.handle()); }
+    bool direct() const { return near_ && context_.properties().kernels_reach_pinned; }
+    std::byte* host() const { return static_cast<std::byte*>(copy_ ? copy_->handle() : near_.get()); }
 
     context_state& context_;
     std::size_t bytes_;
     bool flagged_;
-    std::unique_ptr<void, unpin> pinned_;
-    allocation pageable_;
-    allocation device_;
+    std::unique_ptr<void, unpin> near_; ///< Host memory that the kernel writes,
+    std::optional<allocation> far_; ///< or else device memory.
+    std::optional<allocation> copy_; ///< Where either is read to, unless it is `direct`.
     small_vector<extent, 4> expected_;
 };
 

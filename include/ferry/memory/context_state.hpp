@@ -38,7 +38,10 @@ public:
           pool_({[this](std::size_t bytes) { return queue_->allocate(bytes, block_pool::alignment); },
                  [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
                  properties_.max_allocation},
-                properties_.memory / cache_share) {}
+                properties_.memory / cache_share),
+          mailboxes_({[this](std::size_t bytes) { return queue_->allocate_mailbox(bytes); },
+                 [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
+                 properties_.max_allocation}, 8 * mib) {}
 
     /// The same state for everyone who brings the same queue.
     static std::shared_ptr<context_state> of(const std::shared_ptr<contract::queue>& queue) {
@@ -76,6 +79,7 @@ public:
     contract::queue& queue() const { return *queue_; }
     device_state& shared() const { return *shared_; }
     const contract::device_properties& properties() const { return properties_; }
+    block_pool& mailboxes() { return mailboxes_; }
     const std::string& name() const { return properties_.name; }
     bool is_host() const { return properties_.kind == contract::device_kind::host; }
     bool runs_kernels() const { return !properties_.dialect.empty(); }
@@ -128,6 +132,7 @@ public:
 
     void trim() {
         pool_.trim();
+        mailboxes_.trim();
         shared_->trim();
         finish(); // Drivers release memory only when the work that used it is complete.
     }
@@ -158,6 +163,7 @@ private:
     std::shared_ptr<contract::queue> queue_;
     const contract::device_properties& properties_;
     block_pool pool_;
+    block_pool mailboxes_;
     std::atomic<std::uint64_t> issued_{0};
     std::atomic<std::uint64_t> completed_{0};
 };

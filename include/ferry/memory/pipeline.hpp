@@ -27,7 +27,7 @@ public:
             return;
         staging& source = side.context->shared().staging;
         lane_ = &source.lane(way);
-        ring_ = source.borrow();
+        ring_ = source.borrow(chunk_bytes);
     }
     pipeline_end(const pipeline_end&) = delete;
     pipeline_end& operator=(const pipeline_end&) = delete;
@@ -68,7 +68,7 @@ private:
     direction way_;
     std::size_t chunk_;
     contract::queue* lane_ = nullptr;
-    staging::lease ring_{nullptr, {nullptr}};
+    staging::lease ring_{nullptr, {nullptr, 0}};
     std::array<std::unique_ptr<contract::marker>, staging::slots> markers_;
 };
 
@@ -78,8 +78,7 @@ public:
     /// Runs on the threads of `aside`, or if that is null on the caller's OpenMP team. Transfers that run aside often
     /// go both ways at once, and two rings of half the size stay in the shared cache.
     pipeline(place to, place from, std::size_t bytes, staging* aside)
-        : bytes_(bytes), aside_(aside), chunk_(std::clamp(round_up(bytes / staging::slots, piece_bytes), min_chunk,
-                                                          staging::slot_bytes / (aside != nullptr ? 2 : 1))),
+        : bytes_(bytes), aside_(aside), chunk_(bytes < long_upload ? min_chunk : staging::slot_bytes / (aside != nullptr ? 2 : 1)),
           in_(from, direction::down, chunk_), out_(to, direction::up, chunk_) {}
 
     /// Returns false, having moved nothing, if no staging was to be had.
@@ -99,7 +98,7 @@ private:
     /// What a thread copies at a time. Small pieces put the whole team on the first chunk, which the wire waits for.
     static constexpr std::size_t piece_bytes = 32 * kib;
     /// A short transfer still fills a ring, so that copying and the wire overlap, until commands would cost too much.
-    static constexpr std::size_t min_chunk = 1 * mib;
+    static constexpr std::size_t min_chunk = staging::small_slot_bytes;
     /// A device reads lines that are dirty in a core's own cache at half speed, so short uploads bypass the caches. A
     /// long one pushes its slots out to the shared cache by itself, which is faster still.
     static constexpr std::size_t long_upload = 64 * mib;

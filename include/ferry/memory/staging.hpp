@@ -5,6 +5,7 @@
 #include <ferry/core/numeric.hpp>
 #include <ferry/memory/worker.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -22,6 +23,8 @@ class staging {
 public:
     /// Large enough that the gap between two commands is a few percent of their time on the wire.
     static constexpr std::size_t slot_bytes = 4 * mib;
+    /// Pinning takes five times as long as copying, so short transfers use rings of these.
+    static constexpr std::size_t small_slot_bytes = 1 * mib;
     /// Half of a ring is on the wire while the other half is being copied.
     static constexpr std::size_t slots = 8;
     static constexpr std::size_t limit = 128 * mib;
@@ -30,34 +33,36 @@ public:
     static constexpr std::size_t threads_up = 12;
     static constexpr std::size_t threads_down = 8;
 
-    explicit staging(contract::device& device) : device_(device) { idle_.reserve(limit / ring_bytes); }
+    explicit staging(contract::device& device) : device_(device) { idle_.reserve(limit / (slots * small_slot_bytes)); }
     staging(const staging&) = delete;
     staging& operator=(const staging&) = delete;
     ~staging() { trim(); }
 
     struct give_back {
         staging* owner;
+        std::size_t bytes;
         void operator()(std::byte* ring) const noexcept {
             const std::lock_guard lock(owner->mutex_);
-            owner->idle_.push_back(ring);
+            owner->idle_.push_back({ring, bytes});
         }
     };
-
     /// One ring of slots.
     using lease = std::unique_ptr<std::byte, give_back>;
 
-    /// Null, and never a wait, when the limit is reached or nothing more can be pinned.
-    lease borrow() {
+    /// A ring whose slots hold `chunk_bytes`. Null, and never a wait, when the limit is reached or nothing more can be pinned.
+    lease borrow(std::size_t chunk_bytes) {
+        const std::size_t bytes = slots * (chunk_bytes <= small_slot_bytes ? small_slot_bytes : slot_bytes);
         const std::lock_guard lock(mutex_);
-        std::byte* ring = nullptr;
-        if (!idle_.empty()) {
-            ring = idle_.back();
-            idle_.pop_back();
-        } else if (made_ + ring_bytes <= limit) {
-            ring = static_cast<std::byte*>(device_.allocate_pinned(ring_bytes));
-            made_ += ring != nullptr ? ring_bytes : 0;
+        const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const ring& each) { return each.bytes >= bytes; });
+        if (found != idle_.rend()) {
+            const ring taken = *found;
+            idle_.erase(std::prev(found.base()));
+            return {taken.start, {this, taken.bytes}};
         }
-        return {ring, {this}};
+        release_idle(); // They are too small.
+        auto* const made = made_ + bytes <= limit ? static_cast<std::byte*>(device_.allocate_pinned(bytes)) : nullptr;
+        made_ += made != nullptr ? bytes : 0;
+        return {made, {this, bytes}};
     }
 
     /// One queue fills the wire in its direction; more only contend for the driver.
@@ -79,18 +84,25 @@ public:
 
     void trim() noexcept {
         const std::lock_guard lock(mutex_);
-        for (; !idle_.empty(); idle_.pop_back()) {
-            device_.deallocate_pinned(idle_.back(), ring_bytes);
-            made_ -= ring_bytes;
-        }
+        release_idle();
     }
 
 private:
-    static constexpr std::size_t ring_bytes = slots * slot_bytes;
+    struct ring {
+        std::byte* start;
+        std::size_t bytes;
+    };
+
+    void release_idle() noexcept {
+        for (; !idle_.empty(); idle_.pop_back()) {
+            device_.deallocate_pinned(idle_.back().start, idle_.back().bytes);
+            made_ -= idle_.back().bytes;
+        }
+    }
 
     contract::device& device_;
     std::mutex mutex_;
-    std::vector<std::byte*> idle_;
+    std::vector<ring> idle_;
     std::size_t made_ = 0;
     std::array<std::shared_ptr<contract::queue>, 2> lanes_;
     std::array<crew, 2> helpers_;

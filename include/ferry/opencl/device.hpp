@@ -41,6 +41,7 @@ public:
         properties_.shares_host_memory = native.get_info<cl_bool>(host_unified_memory) != 0;
         if (has_extension(native, "cl_khr_device_uuid"))
             clGetDeviceInfo(native.id(), device_uuid, properties_.uuid.size(), properties_.uuid.data(), nullptr);
+        properties_.groups_start_in_order = native.get_info<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia;
         properties_.dialect = dialect;
         properties_.compiler =
             text(native.name(), '\n', native.version(), '\n', native.driver_version(), '\n', compiler_.options());
@@ -111,6 +112,7 @@ public:
     std::unique_ptr<contract::kernel> load(const std::string& binary) override { return compiler_.load(binary); }
 
 private:
+    static constexpr cl_uint nvidia = 0x10DE;
     static constexpr cl_device_info host_unified_memory = 0x1035; // Deprecated since 2.0, and answered everywhere.
     static constexpr cl_device_info device_uuid = 0x106A;         // CL_DEVICE_UUID_KHR
 

@@ -16,8 +16,6 @@ public:
     /// Null, with the descriptor still the caller's, where the device cannot import it.
     static std::unique_ptr<imported_memory> open([[maybe_unused]] cl_context context, const compute::device& device,
                                                  [[maybe_unused]] int descriptor, [[maybe_unused]] std::size_t bytes) {
-        if (!has_extension(device, "cl_khr_external_memory_opaque_fd"))
-            return nullptr;
         auto result = std::make_unique<imported_memory>();
         result->acquire_ = find(device, "clEnqueueAcquireExternalMemObjectsKHR");
         result->release_ = find(device, "clEnqueueReleaseExternalMemObjectsKHR");
@@ -40,8 +38,7 @@ private:
     using command = cl_int(CL_API_CALL*)(cl_command_queue, cl_uint, const cl_mem*, cl_uint, const cl_event*, cl_event*);
 
     static command find(const compute::device& device, const char* name) {
-        return reinterpret_cast<command>(
-            clGetExtensionFunctionAddressForPlatform(device.get_info<cl_platform_id>(CL_DEVICE_PLATFORM), name));
+        return extension_function<command>(device, "cl_khr_external_memory_opaque_fd", name);
     }
 
     void hand_over(command enqueue, queue& on) {

@@ -30,7 +30,8 @@ class queue final : public contract::queue {
 public:
     queue(std::shared_ptr<contract::device> device, compute::command_queue native, bool permanent)
         : contract::queue(std::move(device), permanent), native_(std::move(native)),
-          context_(native_->get_info<cl_context>(CL_QUEUE_CONTEXT)) {}
+          context_(native_->get_info<cl_context>(CL_QUEUE_CONTEXT)),
+          create_nv_(extension_function<buffer_maker>(native_->get_device(), "cl_nv_create_buffer", "clCreateBufferNV")) {}
     ~queue() override {
         if (!exiting)
             *native_ = *placing_ = compute::command_queue();
@@ -93,6 +94,16 @@ public:
         });
     }
 
+    /// With cl_nv_create_buffer, kernels write host memory directly, and mapping it needs no transfer.
+    void* allocate_mailbox(std::size_t bytes) override {
+        constexpr cl_bitfield located_on_host = 1; // CL_MEM_LOCATION_HOST_NV
+        return create_nv_ != nullptr ? create_nv_(context_, CL_MEM_READ_WRITE, located_on_host, bytes, nullptr, nullptr) : nullptr;
+    }
+
+    void read_mail(void* to, void* mailbox, std::size_t bytes) override {
+        with_mapping({mailbox, 0}, bytes, CL_MAP_READ, [&](const void* at) { std::memcpy(to, at, bytes); });
+    }
+
     void copy(contract::address to, contract::address from, std::size_t bytes) override {
         if (worth_mapping(bytes))
             return with_mapping(from, bytes, CL_MAP_READ, [&](const void* source) {
@@ -141,6 +152,8 @@ public:
     }
 
 private:
+    using buffer_maker = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+
     static constexpr std::size_t max_pattern = 128; // The specification's limit.
     /// Drivers' fills need no kernel to be built, but fall short of the memory's bandwidth.
     static constexpr std::size_t native_fill_limit = 1 * mib;
@@ -190,6 +203,7 @@ private:
 
     immortal<compute::command_queue> native_;
     cl_context context_;
+    buffer_maker create_nv_;
     std::mutex placing_mutex_;
     immortal<compute::command_queue> placing_;
 };
