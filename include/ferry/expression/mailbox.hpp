@@ -28,7 +28,7 @@ public:
             return;
         near_.reset(near_.get_deleter().pool->allocate(rounded(bytes_)));
         if (!near_)
-            far_.emplace(source, bytes_, operation);
+            far_.emplace(source.get_context(), bytes_, operation);
         if (!direct())
             copy_.emplace(host_allocator(), bytes_, operation, flag_bytes);
         if (flagged)
