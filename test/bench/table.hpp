@@ -76,7 +76,9 @@ struct like_the_stl {
     static constexpr bool takes_structs = true;
     static constexpr bool compares_vectors = true;
     template <class Vector>
-    static typename Vector::value_type element(const Vector& v, std::ptrdiff_t index) { return v.begin()[index]; }
+    static typename Vector::value_type element(const Vector& v, std::ptrdiff_t index) {
+        return v.begin()[index];
+    }
     template <class Function>
     static Function unary(Function function) {
         return function;

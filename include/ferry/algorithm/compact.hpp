@@ -28,7 +28,7 @@ template <class Count, class T, class From, bool Partitions>
 struct packing_store {
     using element = decltype(converted<T>(std::declval<terminal<From>>()));
     static constexpr bool on_device = element::on_device;
-    static constexpr bool is_small_copy = std::is_same_v<T, From> && sizeof(T) <= 32;
+    static constexpr bool is_small_copy = std::is_same_v<T, From> && sizeof(T) <= 16;
 
     template <class Visitor>
     void visit(Visitor& visitor, index_space& space) {
@@ -43,7 +43,8 @@ struct packing_store {
         T* place = target.address<T, Dense>(before);
         alignas(T) std::byte discarded[sizeof(T)];
         if constexpr (Partitions) // The limit guards against a callable that does not give the same answer twice.
-            place = target.address<T, Dense>(std::min<std::size_t>(blend(chosen, before, front.value + where.index - before), target.elements.count - 1));
+            place = target.address<T, Dense>(std::min<std::size_t>(
+                blend(chosen, before, front.value + where.index - before), target.elements.count - 1));
         else if constexpr (is_small_copy) // A store that goes nowhere costs less than a mispredicted branch.
             place = blend(chosen, place, reinterpret_cast<T*>(discarded));
         if (Partitions || is_small_copy || chosen)
@@ -92,14 +93,17 @@ private:
 
 /// Packs the elements whose test holds, and returns how many do.
 template <bool Partitions, class In, class Test, class Out>
-std::size_t pack(const sequence<In>& input, const Test& test, const sequence<Out>& target, std::size_t front, const char* operation) {
+std::size_t pack(const sequence<In>& input, const Test& test, const sequence<Out>& target, std::size_t front,
+                 const char* operation) {
     using T = iterator_value_t<Out>;
     return counting_to(input.size(), [&](auto zero) {
         return staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
             using count = decltype(zero);
             staged_output output(target.writable(), input.elements, overlaps, operation);
             scan_pass scan(converted<count>(over(input.node(), test)), combiner_of<count>(std::plus<>()),
-                           packing_store<count, T, iterator_value_t<In>, Partitions>{{output.elements()}, converted<T>(input.node()), scalar(front)}, operation);
+                           packing_store<count, T, iterator_value_t<In>, Partitions>{
+                               {output.elements()}, converted<T>(input.node()), scalar(front)},
+                           operation);
             if (scan.has_hazard() && (Partitions || !scan.pack_in_place()))
                 return {};
             const std::size_t chosen = scan.total(zero);

@@ -25,7 +25,7 @@ protected:
     bool device_keeps_order(const context_state& context) const {
         constexpr std::size_t few_units = 4;
         const work_shape shape(context.properties());
-        return shape.wide ? chains(shape, frame_for(shape)) : shape.units <= few_units || count_ <= least_cpu_run;
+        return shape.wide ? chains(shape) : shape.units <= few_units || count_ <= least_cpu_run;
     }
 
     /// `initial` and `total` may be null.
@@ -34,7 +34,7 @@ protected:
         context_state& context = state_of(source);
         const work_shape shape(context.properties());
         const kernel_frame frame = frame_for(shape);
-        const bool chained = chains(shape, frame);
+        const bool chained = chains(shape);
         const std::size_t run = chained ? frame.tile() : round_up(run_for(shape), frame.tile());
         const std::size_t earlier_runs = (count_ - 1) / run;
         const std::size_t posts = earlier_runs != 0 ? 2 * (earlier_runs + chain_levels) : 0;
@@ -75,14 +75,18 @@ private:
     static constexpr std::size_t chain_levels = 5;
     static constexpr std::size_t least_cpu_run = 64 * kib;
 
-    /// With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory.
+    /// With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory. A group that
+    /// waits for others has twice the tile, to keep as many bytes in flight, where that stays within 48 KiB.
     kernel_frame frame_for(const work_shape& shape) const {
-        return {all_, shape, {std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size, 1}};
+        return {all_, shape, appetite(chains(shape) && type_.size <= 8 && count_ <= UINT32_MAX ? 2 : 1)};
+    }
+    kernel_frame::appetite appetite(std::size_t scale) const {
+        return {std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size, scale};
     }
 
-    bool chains(const work_shape& shape, const kernel_frame& frame) const {
+    bool chains(const work_shape& shape) const {
         return shape.groups_may_wait && shape.group_size >= 32 * chain_levels &&
-               count_ / frame.tile() < work_shape::max_groups;
+               count_ <= work_shape::max_groups * kernel_frame(all_, shape, appetite(1)).tile();
     }
 
     /// Reading the input twice pays on two cores only for a sum, whose totals are made with vectors.
@@ -98,19 +102,21 @@ private:
         std::string value;
         const std::string term = out.capture([&] { value = emit_term(out).name; });
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
-        const std::string skeleton =
-            fill_in(wide ? gpu_scan_source : cpu_scan_source, {{"chain", which == whole_chain ? chain_source : ""},
-                                                               {"walk", cpu_walk_source}, {"step", cpu_step_source},
-                                                               {"T", out.type_name(type_)},
-                                                               {"flag", text(mailbox::flag_bytes)},
-                                                               {"cooperative", which != only_totals ? out.cooperative : ""},
-                                                               {"value", value},
-                                                               {"term", term},
-                                                               {"sink", sink}});
+        const std::string skeleton = fill_in(wide ? gpu_scan_source : cpu_scan_source,
+                                             {{"chain", which == whole_chain ? chain_source : ""},
+                                              {"walk", cpu_walk_source},
+                                              {"step", cpu_step_source},
+                                              {"T", out.type_name(type_)},
+                                              {"flag", text(mailbox::flag_bytes)},
+                                              {"cooperative", which != only_totals ? out.cooperative : ""},
+                                              {"value", value},
+                                              {"term", term},
+                                              {"sink", sink}});
         return frame.source(out,
                             text("#define ADDS ", adds_ ? 1 : 0, "\n#define ROUNDED ", type_.is_rounded() ? 1 : 0,
                                  "\n#define TOTALS ", which == only_totals ? 1 : 0, "\n#define CHAINED ",
-                                 which == whole_chain ? 1 : 0, "\n#define LEVELS ", chain_levels, scan_join_source, skeleton),
+                                 which == whole_chain ? 1 : 0, "\n#define LEVELS ", chain_levels, scan_join_source,
+                                 skeleton),
                             context);
     }
 

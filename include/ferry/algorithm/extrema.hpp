@@ -37,12 +37,17 @@ auto extreme_element(const Node& elements, Compare& compare) {
 /// Finds which of a pass's runs holds the first or the last best number. It carries no indices, and so is several times
 /// faster than `extreme_element`, which then needs to look at that run alone.
 template <class Better, bool Last, class T>
-struct best_run final : reduction_step<terminal<T>, combiner<T, call<extreme<Better>, placeholder<T, 0>, placeholder<T, 1>>>> {
-    explicit best_run(const region& elements) : best_run::reduction_step(terminal<T>(elements), {make_call<extreme<Better>>(placeholder<T, 0>(), placeholder<T, 1>())}) {}
+struct best_run final
+    : reduction_step<terminal<T>, combiner<T, call<extreme<Better>, placeholder<T, 0>, placeholder<T, 1>>>> {
+    explicit best_run(const region& elements)
+        : best_run::reduction_step(terminal<T>(elements),
+                                   {make_call<extreme<Better>>(placeholder<T, 0>(), placeholder<T, 1>())}) {}
 
     void finish(void* totals, std::size_t count) override {
         const T* const best = static_cast<T*>(totals);
-        const auto beats = [](T a, T b) { return Better()(a, b) || (b != b && a == a); }; // NOLINT(misc-redundant-expression)
+        const auto beats = [](T a, T b) {
+            return Better()(a, b) || (b != b && a == a);
+        }; // NOLINT(misc-redundant-expression)
         for (std::size_t i = 1; i < count; ++i)
             if (Last ? !beats(best[run], best[i]) : beats(best[i], best[run]))
                 run = i;
@@ -68,8 +73,9 @@ std::array<extent, sizeof...(Greatest)> narrowed(const sequence<In>& input, cons
                 pass all(&kernel_name_for<decltype(runs)...>, {&runs...}, operation);
                 all.run();
                 return std::array{runs.within(all)...};
-            }(best_run<std::conditional_t<Greatest != is_descending<Compare, T>, operations::greater, operations::less>,
-                       Greatest && sizeof...(Greatest) == 2, T>(input.elements)...);
+            }(best_run <
+                       std::conditional_t<Greatest != is_descending<Compare, T>, operations::greater, operations::less>,
+                   Greatest && sizeof...(Greatest) == 2, T > (input.elements)...);
     }
     return {(static_cast<void>(Greatest), extent{0, input.size()})...};
 }

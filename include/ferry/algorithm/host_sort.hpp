@@ -18,7 +18,8 @@ namespace ferry::detail {
 template <bool Stable, class T, class Compare>
 void parallel_sort(T* first, std::size_t count, const Compare& compare) {
     constexpr std::size_t least_part = 2 * kib; // Takes about 100 microseconds.
-    const std::size_t parts = floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size(count / 256)));
+    const std::size_t parts =
+        floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size(count / 256)));
     const auto edge = [&](std::size_t part) { return first + std::min(count, part * divide_up(count, parts)); };
     for (std::size_t span = 1; span <= parts; span *= 2)
         parallel_for(parts / span, 1, [&](extent mine) {

@@ -27,7 +27,9 @@ bool library_sort(const sort_request& request) {
     const char* operation = request.operation;
     context_state& context = keys.context();
     contract::sort_job job{};
-    job.kind = std::is_floating_point_v<Key> ? kind::floating : std::is_signed_v<Key> ? kind::signed_integer : kind::unsigned_integer;
+    job.kind = std::is_floating_point_v<Key> ? kind::floating
+               : std::is_signed_v<Key>       ? kind::signed_integer
+                                             : kind::unsigned_integer;
     job.key_width = keys.width;
     job.count = keys.count;
     job.descending = request.descending;

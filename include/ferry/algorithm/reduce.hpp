@@ -25,7 +25,8 @@ T fold_terms(Term&& term, T initial, Operator& combine, const char* operation) {
 /// Counts in 32 bits, which is twice as fast, and adds up the totals in 64.
 template <class Term>
 struct count_step final : reduction_step<Term, sum_combiner_t<std::uint32_t>> {
-    explicit count_step(Term ones) : count_step::reduction_step(std::move(ones), combiner_of<std::uint32_t>(std::plus<>())) {}
+    explicit count_step(Term ones)
+        : count_step::reduction_step(std::move(ones), combiner_of<std::uint32_t>(std::plus<>())) {}
 
     void finish(void* totals, std::size_t parts) override {
         const auto* const each = static_cast<std::uint32_t*>(totals);

@@ -7,10 +7,12 @@ namespace ferry {
 namespace detail {
 
 /// A scan of (runs started, fold of the current run). Each run's first element stores its key, and the fold of the
-/// run before; the last fold is the scan's total. Returns the number of runs, or nothing if an output overlaps an input.
+/// run before; the last fold is the scan's total. Returns the number of runs, or nothing if an output overlaps an
+/// input.
 template <class Count, class KeyOut, class ValueOut, class Starts, class Key, class T, class Operator>
 std::optional<std::size_t> fold_runs(const Starts& starts, const terminal<Key>& keys, const terminal<T>& values,
-                                     const region& keys_out, const region& values_out, Operator& combine, const char* operation) {
+                                     const region& keys_out, const region& values_out, Operator& combine,
+                                     const char* operation) {
     using pair = indexed<T, Count>;
     const auto combiner = combiner_of<pair>([&](const auto& a, const auto& b) {
         const auto continued = converted<T>(traced(combine, value_part(a), value_part(b)));
@@ -20,7 +22,8 @@ std::optional<std::size_t> fold_runs(const Starts& starts, const terminal<Key>& 
     const auto run = index_part(before);
     const auto begins = index_part(inclusive_prefix<pair>()) != run;
     auto store_key = scatter_to<KeyOut, false>(keys_out, begins, run, keys);
-    auto store_value = scatter_to<ValueOut, false>(values_out, begins && run != Count{0}, run - Count{1}, value_part(before));
+    auto store_value =
+        scatter_to<ValueOut, false>(values_out, begins && run != Count{0}, run - Count{1}, value_part(before));
     scan_pass scan(make_call<make_indexed>(converted<Count>(starts), values), combiner,
                    both_sinks<decltype(store_key), decltype(store_value)>{store_key, store_value}, operation);
     if (scan.has_hazard())

@@ -71,8 +71,7 @@ class scan_pass final : public device_scan {
 
 public:
     scan_pass(Term term, Combiner combine, Sink sink, const char* operation)
-        : device_scan(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, adds,
-                    operation),
+        : device_scan(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, adds, operation),
           term_(std::move(term)), combine_(std::move(combine)), sink_(std::move(sink)) {
         index_space space;
         term_.visit(all_, space);
@@ -116,8 +115,8 @@ private:
             if (total != nullptr)
                 ::new (static_cast<void*>(total)) T(*last);
         };
-        run_placed(all_, state_of(*all_.source()), count_, on_device,
-                   on_host, [&] { run_on_device(initial ? std::addressof(*initial) : nullptr, total); });
+        run_placed(all_, state_of(*all_.source()), count_, on_device, on_host,
+                   [&] { run_on_device(initial ? std::addressof(*initial) : nullptr, total); });
     }
 
     void extend(carry& before, const T& next) const { before.emplace(before ? combine_(*before, next) : next); }
@@ -167,7 +166,9 @@ private:
                     if (total)
                         extend(start, *total);
                     if (Output && start)
-                        extend(total, this->template fold_run<is_dense, Output>(block, nullptr, std::addressof(*start), [this, from = *start](const T& x) { return combine_(from, x); }));
+                        extend(total, this->template fold_run<is_dense, Output>(
+                                          block, nullptr, std::addressof(*start),
+                                          [this, from = *start](const T& x) { return combine_(from, x); }));
                     else
                         extend(total, this->template fold_run<is_dense, Output>(block, nullptr, nullptr, as_it_is));
                 }
@@ -182,7 +183,9 @@ private:
     /// vectors.
     carry run_on_host(carry before) const {
         const std::size_t chunks = divide_up(count_, chunk_size);
-        const auto chunk_at = [&](std::size_t i) { return intersection({i * chunk_size, (i + 1) * chunk_size}, {0, count_}); };
+        const auto chunk_at = [&](std::size_t i) {
+            return intersection({i * chunk_size, (i + 1) * chunk_size}, {0, count_});
+        };
         if (in_order_ || host_threads() <= (adds && !rounded ? 1 : 2)) {
             for (std::size_t i = 0; i < chunks; ++i)
                 before.emplace(run_chunk<true>(chunk_at(i), before));

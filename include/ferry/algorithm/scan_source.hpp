@@ -75,7 +75,6 @@ inline constexpr const char* chain_source = R"(
 
 inline constexpr const char* gpu_scan_source = R"(
 #define PLACE(e) PACKED(e)
-#define VERSIONS (CHAINED ? 2 : 1)
 // A tile has a slot for each item in each round. ROWS items scan a row of the slots each.
 #define ROWS 32
 #define ROW (ROUNDS * GROUP_SIZE / ROWS)
@@ -111,8 +110,8 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
     const u64 end = min(count, (GROUP + 1) * run);
     u64 base = GROUP * run;
     do {
-        const u32 size = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
-        BEGIN_TILE(size, aligned && (TOTALS || base + TILE < count))
+        const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
+        const bool whole = aligned && left == TILE;
 @load tile@
         // Places past the end count as zeros. They come after every real element, so they reach no prefix.
         @T@ terms[ELEMENTS] = {0};
@@ -175,7 +174,7 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
                 exclusive = befores[e / VECTOR];
             JOIN(inclusive, has_carry || PLACE(e) >= VECTOR, befores[e / VECTOR], terms[e]);
 @sink@
-            if (!whole && report && i == count - 1)
+            if (report && i == count - 1)
                 *(GLOBAL @T@*)(results + @flag@) = inclusive;
             exclusive = inclusive;
         }
@@ -184,7 +183,6 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
 #endif
         carry = TILE_END;
         has_carry = true;
-        END_TILE
     } while (!CHAINED && (base += TILE) < end);
     if (TOTALS && ITEM == 0)
         totals[GROUP] = carry;

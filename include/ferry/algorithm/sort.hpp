@@ -38,7 +38,8 @@ void sort_numbers(const sort_request& job) {
     if (!context.is_host() && !prefers_host(all, job.keys.count) && library_sort<Key>(job))
         return;
     const auto on_host = [&] {
-        host_radix_sort<Key, ValueWidth>(keys.host, values.host, job.keys.count, job.descending).run(context.is_host() ? job.keys.allocator() : host_allocator());
+        host_radix_sort<Key, ValueWidth>(keys.host, values.host, job.keys.count, job.descending)
+            .run(context.is_host() ? job.keys.allocator() : host_allocator());
     };
     run_placed(all, context, job.keys.count, true, on_host,
                [&] { radix_sort(job, all.streams.front().start, all.streams.back().start); });
@@ -60,7 +61,8 @@ void sort_pairs(const region& keys, const region& values, bool descending, const
         });
     };
     if constexpr (sizeof(Value) == 4 || sizeof(Value) == 8) {
-        packed(values, sizeof(Value), operation, [&](const region& dense) { carry(std::integral_constant<std::size_t, sizeof(Value)>(), dense); });
+        packed(values, sizeof(Value), operation,
+               [&](const region& dense) { carry(std::integral_constant<std::size_t, sizeof(Value)>(), dense); });
     } else {
         const auto by_position = [&](auto index) {
             scratch_buffer order(keys.allocator(), keys.count, sizeof index, operation);
@@ -127,7 +129,7 @@ struct sort_body {
             std::iota(positions.begin(), positions.end(), std::size_t{0});
             on_host_as_fallback<const Key>(keys, false, operation, [&](const Key* key, const Key*) {
                 parallel_sort<true>(positions.data(), positions.size(),
-                                 [&](std::size_t a, std::size_t b) { return compare(key[a], key[b]); });
+                                    [&](std::size_t a, std::size_t b) { return compare(key[a], key[b]); });
             });
             scratch_buffer order(keys.allocator(), keys.count, sizeof(std::size_t), operation);
             scratch_buffer moved_keys(keys.allocator(), keys.count, keys.width, operation);

@@ -37,7 +37,9 @@ struct typed_functor<Functor<T>> {
 template <class Compare, class T>
 inline constexpr bool is_descending = operations::is_one_of<Compare, std::greater<>, std::greater<T>>;
 template <class Compare, class T>
-inline constexpr bool orders_numbers = std::is_arithmetic_v<T> && are_numbers<T> && (is_descending<Compare, T> || operations::is_one_of<Compare, std::less<>, std::less<T>>);
+inline constexpr bool orders_numbers = std::is_arithmetic_v<T>&& are_numbers<T> &&
+                                       (is_descending<Compare, T> ||
+                                        operations::is_one_of<Compare, std::less<>, std::less<T>>);
 
 /// A callable that does not take symbolic arguments is called on the host for each element, so it must outlive the
 /// expression.

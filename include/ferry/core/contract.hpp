@@ -50,7 +50,7 @@ struct device_properties {
     std::size_t max_group_size = 1;
     bool has_double = true;
     bool groups_start_in_order = false; ///< And run to their end, so a group may wait for those before it.
-    bool kernels_reach_pinned = false; ///< A pinned pointer is also a handle that a kernel can write to.
+    bool kernels_reach_pinned = false;  ///< A pinned pointer is also a handle that a kernel can write to.
 };
 
 /// The point that a queue had reached when the marker was made.
@@ -135,8 +135,8 @@ public:
         return nullptr;
     }
 
-    /// A block for a kernel's small results that lies in host memory, where pinned pointers do not serve; null when there
-    /// is none. It goes back to `deallocate`, and `read_mail` reads its start as `read` would.
+    /// A block for a kernel's small results that lies in host memory, where pinned pointers do not serve; null when
+    /// there is none. It goes back to `deallocate`, and `read_mail` reads its start as `read` would.
     virtual void* allocate_mailbox(std::size_t /*bytes*/) { return nullptr; }
     virtual void read_mail(void* to, void* mailbox, std::size_t bytes) { read(to, {mailbox, 0}, bytes); }
 

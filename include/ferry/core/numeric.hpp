@@ -24,7 +24,9 @@ constexpr std::size_t floor_power_of_two(std::size_t value) {
 
 /// The unsigned integer of 1, 2, 4 or 8 bytes.
 template <std::size_t Bytes>
-using unsigned_of = std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+using unsigned_of = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
 
 /// The half-open interval [begin, end).
 struct extent {

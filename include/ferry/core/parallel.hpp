@@ -53,7 +53,7 @@ inline void run_team([[maybe_unused]] std::size_t size, team_work work,
         std::atomic<bool> failed{false};
         clock::duration shares[2] = {}; // Of two members, in case one loses its core.
         const clock::time_point start = clock::now();
-#pragma omp parallel num_threads(static_cast<int>(size))
+#pragma omp parallel num_threads(static_cast <int>(size))
         try {
             const auto member = static_cast<std::size_t>(omp_get_thread_num());
             const clock::time_point arrived = member < 2 ? clock::now() : start;

@@ -59,7 +59,8 @@ cudaError_t cub_sort(contract::sort_job& job, cudaStream_t stream) {
     if (job.kind == kind::floating)
         return job.key_width == 4 ? sort_as<float>(job, stream) : sort_as<double>(job, stream);
     const auto integers = [&](auto word) {
-        return job.kind == kind::signed_integer ? sort_as<std::make_signed_t<decltype(word)>>(job, stream) : sort_as<decltype(word)>(job, stream);
+        return job.kind == kind::signed_integer ? sort_as<std::make_signed_t<decltype(word)>>(job, stream)
+                                                : sort_as<decltype(word)>(job, stream);
     };
     if (job.key_width <= 2)
         return job.key_width == 1 ? integers(std::uint8_t{}) : integers(std::uint16_t{});

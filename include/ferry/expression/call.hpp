@@ -6,8 +6,8 @@
 #include <ferry/expression/node.hpp>
 #include <ferry/expression/operations.hpp>
 
-#include <cstring>
 #include <cstddef>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -87,7 +87,8 @@ struct conversion {
 
 template <class To, class From>
 inline constexpr bool is_harmless<conversion<To>, To, From> =
-    std::is_arithmetic_v<To> && (std::is_integral_v<From> || (std::is_floating_point_v<From> && std::is_floating_point_v<To>));
+    std::is_arithmetic_v<To> &&
+    (std::is_integral_v<From> || (std::is_floating_point_v<From> && std::is_floating_point_v<To>));
 
 template <class To, class Operand>
 auto converted(Operand&& operand) {
@@ -175,7 +176,8 @@ T blend(bool first, T a, T b) {
 template <class Condition, class Then, class Else>
 struct choice : expression<choice<Condition, Then, Else>, value_t<Then>> {
     static constexpr bool on_device = Condition::on_device && Then::on_device && Else::on_device;
-    static constexpr bool blends = Then::harmless && Else::harmless && std::is_arithmetic_v<value_t<Then>> && are_numbers<value_t<Then>>;
+    static constexpr bool blends =
+        Then::harmless && Else::harmless && std::is_arithmetic_v<value_t<Then>> && are_numbers<value_t<Then>>;
     static constexpr bool harmless = blends && Condition::harmless;
 
     choice(Condition test, Then yes, Else no)
@@ -191,10 +193,11 @@ struct choice : expression<choice<Condition, Then, Else>, value_t<Then>> {
     template <bool Dense>
     value_t<Then> at(const position& where) const {
         if constexpr (blends)
-            return blend(condition.template at<Dense>(where), when_true.template at<Dense>(where), when_false.template at<Dense>(where));
+            return blend(condition.template at<Dense>(where), when_true.template at<Dense>(where),
+                         when_false.template at<Dense>(where));
         else
-        return condition.template at<Dense>(where) ? when_true.template at<Dense>(where)
-                                                   : when_false.template at<Dense>(where);
+            return condition.template at<Dense>(where) ? when_true.template at<Dense>(where)
+                                                       : when_false.template at<Dense>(where);
     }
 
     symbol emit(generator& out, const cursor& where) const {

@@ -63,7 +63,8 @@ public:
             return name;
         }
         const std::string inner = type_name(*type.inner);
-        std::string name = text(type.kind == kernel_type::complex ? "complex_" : text("indexed", type.index_size, '_'), inner);
+        std::string name =
+            text(type.kind == kernel_type::complex ? "complex_" : text("indexed", type.index_size, '_'), inner);
         if (type.kind == kernel_type::complex)
             define(name, text("#define C ", name, "\n#define R ", inner, "\n#define F(name) ", name, "_##name",
                               complex_source, "#undef C\n#undef R\n#undef F\n"));
@@ -154,7 +155,8 @@ public:
     /// Folds a value into a pass's reduction of this number.
     void fold(std::size_t number, const symbol& value) {
         const std::string part = text("part", number);
-        line("if (first) ", part, " = ", value.name, "; else COMBINE", number, '(', part, ", ", part, ", ", value.name, ");");
+        line("if (first) ", part, " = ", value.name, "; else COMBINE", number, '(', part, ", ", part, ", ", value.name,
+             ");");
     }
 
     /// Defines the statement `name(out, a, b)`. `emit(cursor)` gives the result, with a and b as the placeholders.

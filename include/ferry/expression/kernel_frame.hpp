@@ -34,7 +34,6 @@ public:
             if (each.elementwise) {
                 loaded += each.read ? 1 : 0;
                 element = std::max(element, each.type->size);
-                narrow_ |= each.type->size < 4;
             }
         if (!shape.wide || wanted.words == 0)
             return;
@@ -46,8 +45,6 @@ public:
             floor_power_of_two(std::clamp<std::size_t>(words / std::max<std::size_t>(loaded, 1), 1, most / vector_));
     }
 
-    /// Whether an operand has elements of under 4 bytes, which makes a kernel short of instructions and not of bandwidth.
-    bool is_narrow() const { return narrow_; }
     std::size_t tile() const { return shape_.wide ? shape_.group_size * rounds_ * vector_ : cpu_tile; }
 
     /// Completes a skeleton's gaps for the operands, and puts the definitions before it. Throws if the kernel needs
@@ -59,23 +56,27 @@ public:
             const std::size_t word = word_for(each);
             const auto add = [&](std::string& to, const char* pattern) {
                 to += fill_in(pattern, {{"", text(slot)},
-                                        {"T", out.type_name(*each.type)}, {"i", each.order == walk::backwards ? "(count - 1 - (i))" : "(i)"},
+                                        {"T", out.type_name(*each.type)},
+                                        {"sign", each.order == walk::backwards ? "-" : "+"},
                                         {"W", word == 16 ? "word16" : text('u', 8 * word)},
                                         {"words", text(vector_ * each.type->size / word)}});
             };
             add(parameters, "GLOBAL u8* memory@@, u64 offset@@, u64 stride@@,\n    ");
-            add(macros,
-                "#define AT@@(i) (*(GLOBAL @T@*)(memory@@ + offset@@ + @i@ * (DENSE ? sizeof(@T@) : stride@@)))\n");
+            add(macros, "#define AT@@(i) (*(GLOBAL @T@*)(memory@@ + offset@@ @sign@ (i) * (DENSE ? sizeof(@T@) : "
+                        "stride@@)))\n");
             if (!each.elementwise)
                 continue;
             add(registers, " @T@ x@@[ELEMENTS];");
-            add(macros, "#define WORDS@@(r) ((GLOBAL @W@*)(memory@@ + offset@@ + base * sizeof(@T@)) + ((r) * GROUP_SIZE + ITEM) * @words@)\n");
+            add(macros, "#define WORDS@@(r) ((GLOBAL @W@*)(memory@@ + offset@@ + base * sizeof(@T@)) + ((r) * "
+                        "GROUP_SIZE + ITEM) * @words@)\n");
             if (each.read) {
-                add(wide_loads, " EACH_VECTOR(@T@, @W@, @words@, EACH(w, @words@) both.words[w] = WORDS@@(r)[w]; EACH(v, VECTOR) x@@[r * VECTOR + v] = both.elements[v];)");
+                add(wide_loads, " EACH_VECTOR(@T@, @W@, @words@, EACH(w, @words@) both.words[w] = WORDS@@(r)[w]; "
+                                "EACH(v, VECTOR) x@@[r * VECTOR + v] = both.elements[v];)");
                 add(loads, " x@@[e] = AT@@(i);");
             }
             if (each.written) {
-                add(wide_stores, " EACH_VECTOR(@T@, @W@, @words@, EACH(v, VECTOR) both.elements[v] = x@@[r * VECTOR + v]; EACH(w, @words@) WORDS@@(r)[w] = both.words[w];)");
+                add(wide_stores, " EACH_VECTOR(@T@, @W@, @words@, EACH(v, VECTOR) both.elements[v] = x@@[r * VECTOR + "
+                                 "v]; EACH(w, @words@) WORDS@@(r)[w] = both.words[w];)");
                 add(stores, " AT@@(i) = x@@[e];");
             }
         }
@@ -108,11 +109,12 @@ public:
         std::uint32_t aligned = 1;
         for (const operands::stream& each : all_.streams) {
             arguments.push_back({&each.start.at.handle, sizeof(void*)});
-            for (const std::size_t number : {each.start.at.offset, each.elements.stride})
+            const std::size_t first = each.order == walk::backwards ? each.elements.count - 1 : 0;
+            for (const std::size_t number : {each.start.at.offset + first * each.elements.stride, each.elements.stride})
                 arguments.push_back({&numbers.push_back(number), sizeof(std::uint64_t)});
-            if (shape_.wide
-                    ? each.elementwise && (each.order == walk::backwards || !each.elements.dense() || misalignment(each.start, word_for(each)) != 0)
-                    : !each.elements.dense())
+            if (shape_.wide ? each.elementwise && (each.order == walk::backwards || !each.elements.dense() ||
+                                                   misalignment(each.start, word_for(each)) != 0)
+                            : !each.elements.dense())
                 aligned = 0;
         }
         for (const operands::constant_argument& each : all_.constants)
@@ -148,14 +150,7 @@ enum { DENSE = 0 };
 // Runs once for each round, with a place where VECTOR elements and some words are the same bytes.
 #define EACH_VECTOR(T, W, WORDS, ...) \
     EACH(r, ROUNDS) { union { T elements[VECTOR]; W words[WORDS]; } both; __VA_ARGS__ }
-// Opens a block for a tile of `size` elements, which defines `left` as that, and `whole` as `can_be_whole`. With
-// 2 VERSIONS it is compiled apart for whole tiles, where no element needs a test.
-#define BEGIN_TILE(size, can_be_whole) \
-    EACH(version, VERSIONS) if (VERSIONS == 1 || version == (u32)(can_be_whole)) { \
-        const bool whole = VERSIONS == 1 ? (can_be_whole) : version == 1; \
-        const u32 left = whole ? TILE : (size);
-#define END_TILE }
-// Visits the item's elements that exist. The skeleton defines PLACE(e).
+// Visits the item's elements that exist. The skeleton defines PLACE(e), and `left` as the size of this tile.
 #define EACH_ELEMENT(...) \
     UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) { const u64 i = base + PLACE(e); __VA_ARGS__ }
 )";
@@ -177,7 +172,6 @@ enum { DENSE = 0 };
     work_shape shape_;
     std::size_t vector_ = 1;
     std::size_t rounds_ = 1;
-    bool narrow_ = false;
 };
 
 } // namespace ferry::detail

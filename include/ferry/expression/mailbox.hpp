@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <optional>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 namespace ferry::detail {
 
@@ -23,7 +23,9 @@ public:
     /// 0 bytes make a mailbox for a kernel with nothing to say.
     mailbox(const any_allocator& source, std::size_t bytes, bool flagged, const char* operation)
         : context_(state_of(source)), bytes_(bytes != 0 || flagged ? flag_bytes + bytes : 0), flagged_(flagged),
-          near_(nullptr, {context_.properties().kernels_reach_pinned ? &context_.shared().pinned : &context_.mailboxes(), bytes_}) {
+          near_(nullptr,
+                {context_.properties().kernels_reach_pinned ? &context_.shared().pinned : &context_.mailboxes(),
+                 bytes_}) {
         if (bytes_ == 0)
             return;
         near_.reset(near_.get_deleter().pool->allocate(rounded(bytes_)));
@@ -95,8 +97,8 @@ private:
     std::size_t bytes_;
     bool flagged_;
     std::unique_ptr<void, unpin> near_; ///< Host memory that the kernel writes,
-    std::optional<allocation> far_; ///< or else device memory.
-    std::optional<allocation> copy_; ///< Where either is read to, unless it is `direct`.
+    std::optional<allocation> far_;     ///< or else device memory.
+    std::optional<allocation> copy_;    ///< Where either is read to, unless it is `direct`.
     small_vector<extent, 4> expected_;
 };
 

@@ -106,7 +106,8 @@ public:
         const auto is_passed = [](const region& target, const stream& other) {
             const region& read = other.elements;
             return (other.elementwise || other.order == walk::behind) && read.owner == target.owner &&
-                   read.raw == target.raw && read.offset == target.offset && read.stride == target.stride && read.width == target.width;
+                   read.raw == target.raw && read.offset == target.offset && read.stride == target.stride &&
+                   read.width == target.width;
         };
         for (const stream& target : streams)
             for (const stream& other : streams)

@@ -5,7 +5,6 @@
 
 #include <ferry/expression/generator.hpp>
 
-
 #include <cmath>
 #include <complex>
 #include <cstdlib>
@@ -198,9 +197,12 @@ struct make_complex : operation<make_complex> {
 
 /// Cheap, and defined for all operands of these types. Signed integers can overflow.
 template <class Operation, class Result, class... Operands>
-inline constexpr bool is_total = (std::is_arithmetic_v<Operands> && ...) &&
-    (is_one_of<Operation, identity, bit_not, logical_not, bit_and, bit_or, bit_xor, shift_right, equal_to, not_equal_to, less, less_equal, greater, greater_equal, min, max, fabs, isnan> ||
-     (is_one_of<Operation, negate, plus, minus, multiplies, abs> && (std::is_floating_point_v<Result> || std::is_unsigned_v<Result>)));
+inline constexpr bool
+    is_total = (std::is_arithmetic_v<Operands> && ...) &&
+               (is_one_of<Operation, identity, bit_not, logical_not, bit_and, bit_or, bit_xor, shift_right, equal_to,
+                          not_equal_to, less, less_equal, greater, greater_equal, min, max, fabs, isnan> ||
+                (is_one_of<Operation, negate, plus, minus, multiplies, abs> &&
+                 (std::is_floating_point_v<Result> || std::is_unsigned_v<Result>)));
 
 } // namespace ferry::detail::operations
 

@@ -122,19 +122,9 @@ private:
         const bool cooperative = shape.wide && all_.layout.terms != 0;
         const kernel_frame frame(all_, shape, {cooperative ? 0U : total_bytes != 0 ? 4U : 2U});
         const std::uint32_t lanes = cooperative ? lanes_for(shape) : 1;
-        const std::uint64_t start = start_;
         const std::uint32_t interleaved = all_.layout.interleaved ? 1 : 0;
-
-        // A reduction has few groups, to have few totals, but enough that the last to start is a small part of all.
-        const std::size_t most_groups = !shape.wide ? 1024 : total_bytes != 0 ? 32 * shape.units : work_shape::max_groups;
-        const std::size_t span = frame.tile() / lanes;
-        const std::size_t least_run = shape.wide || all_.layout.terms != 0 ? span : 16 * span;
-        std::size_t run = round_up(std::max(divide_up(count_, most_groups), least_run), span);
-        // A GPU that has a unit to spare for each group is done soonest with one element to an item.
-        if (shape.wide && !cooperative && total_bytes == 0 && count_ <= shape.units * shape.group_size)
-            run = shape.group_size;
-        run_ = run;
-        const std::size_t groups = divide_up(count_, run);
+        run_ = run_for(shape, frame.tile() / lanes, total_bytes != 0, cooperative);
+        const std::size_t groups = divide_up(count_, run_);
 
         mailbox results(source, total_bytes * slots_for(groups), !all_.checks.empty(), all_.operation());
         const auto in_words = [](const step* each) {
@@ -144,12 +134,26 @@ private:
             if (const kernel_type* type = steps_[i]->reduces_to)
                 results.expect(
                     {totals_before(i) * slots_for(groups), totals_before(i) * slots_for(groups) + groups * type->size});
-        frame.launch(context, {name_, all_.variant() + (cooperative ? 1 : 0)},
-                     [&] { return source_for(frame, context, shape.wide, cooperative); }, count_, run, results.handle(),
-                     {argument_of(start), argument_of(lanes), argument_of(interleaved)});
+        const std::size_t most = work_shape::max_groups * run_;
+        for (std::uint64_t start = start_, end = start_ + count_; start < end; start += most)
+            frame.launch(context, {name_, all_.variant() + (cooperative ? 1 : 0)},
+                         [&] { return source_for(frame, context, shape.wide, cooperative); },
+                         std::min<std::size_t>(end - start, most), run_, results.handle(),
+                         {argument_of(start), argument_of(lanes), argument_of(interleaved)});
         all_.fault = results.collect();
         if (total_bytes != 0)
             finish(results.results(), groups);
+    }
+
+    /// The indices for each group, which takes `span` at a time.
+    std::size_t run_for(const work_shape& shape, std::size_t span, bool reduces, bool cooperative) const {
+        if (!shape.wide)
+            return round_up(std::max(divide_up(count_, 1024), all_.layout.terms != 0 ? span : 16 * span), span);
+        // Few groups have few totals, but there are enough that the last to start is a small part of all.
+        if (reduces)
+            return round_up(divide_up(count_, 32 * shape.units), span);
+        // A GPU that has a unit to spare for each group is done soonest with one element to an item.
+        return !cooperative && count_ <= shape.units * shape.group_size ? shape.group_size : span;
     }
 
     /// Enough items to a segment that each adds a few terms, and that their accesses coalesce.
@@ -201,7 +205,7 @@ private:
              {"cooperative", out.cooperative},
              {"body", out.body}});
         return frame.source(out,
-                            text("#define COOPERATIVE ", cooperative ? 1 : 0, "\n#define VERSIONS ", frame.is_narrow() && !cooperative ? 2 : 1, "\n#define REDUCES ",
+                            text("#define COOPERATIVE ", cooperative ? 1 : 0, "\n#define REDUCES ",
                                  totals_before(steps_.size()) != 0 ? 1 : 0, skeleton),
                             context);
     }

@@ -25,13 +25,13 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
     u8 started = 0;
     @each total@
     for (u64 base = start + GROUP * run; base < end; base += SPAN) {
-        const u32 size = (u32)min(end - base, (u64)SPAN);
-        BEGIN_TILE(size, !COOPERATIVE && aligned && size == TILE)
+        const u32 left = (u32)min(end - base, (u64)SPAN);
+        const bool whole = !COOPERATIVE && aligned && left == TILE;
 @load tile@
         const u64 i = base + row;
 @cooperative@
         @each part@
-        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) {
+        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (whole || PLACE(e) < left) {
             const u64 i = base + PLACE(e);
             const bool first = e == 0;
 @body@
@@ -41,7 +41,8 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
             started = 1;
         }
 @store tile@
-        END_TILE
+        if (!REDUCES) // A run is then one tile. With no loop, the compiler hoists nothing and needs half the registers.
+            break;
     }
 #if REDUCES
     SHARED u8 has_total[GROUP_SIZE];

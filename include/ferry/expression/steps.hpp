@@ -196,7 +196,8 @@ public:
     }
 
     void run(extent block, bool dense, void* total, bool first) const final {
-        const value_type part = host_loop(dense, [this, block](auto is_dense) { return this->template fold<decltype(is_dense)::value>(block); });
+        const value_type part = host_loop(
+            dense, [this, block](auto is_dense) { return this->template fold<decltype(is_dense)::value>(block); });
         if (first)
             ::new (total) value_type(part);
         else

@@ -39,9 +39,11 @@ public:
                  [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
                  properties_.max_allocation},
                 properties_.memory / cache_share),
-          mailboxes_({[this](std::size_t bytes) { return queue_->allocate_mailbox(bytes); },
-                 [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
-                 properties_.max_allocation}, 8 * mib) {}
+          mailboxes_(
+              {[this](std::size_t bytes) { return queue_->allocate_mailbox(bytes); },
+               [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
+               properties_.max_allocation},
+              8 * mib) {}
 
     /// The same state for everyone who brings the same queue.
     static std::shared_ptr<context_state> of(const std::shared_ptr<contract::queue>& queue) {

@@ -78,7 +78,8 @@ public:
     /// Runs on the threads of `aside`, or if that is null on the caller's OpenMP team. Transfers that run aside often
     /// go both ways at once, and two rings of half the size stay in the shared cache.
     pipeline(place to, place from, std::size_t bytes, staging* aside)
-        : bytes_(bytes), aside_(aside), chunk_(bytes < long_upload ? min_chunk : staging::slot_bytes / (aside != nullptr ? 2 : 1)),
+        : bytes_(bytes), aside_(aside),
+          chunk_(bytes < long_upload ? min_chunk : staging::slot_bytes / (aside != nullptr ? 2 : 1)),
           in_(from, direction::down, chunk_), out_(to, direction::up, chunk_) {}
 
     /// Returns false, having moved nothing, if no staging was to be had.

@@ -49,11 +49,13 @@ public:
     /// One ring of slots.
     using lease = std::unique_ptr<std::byte, give_back>;
 
-    /// A ring whose slots hold `chunk_bytes`. Null, and never a wait, when the limit is reached or nothing more can be pinned.
+    /// A ring whose slots hold `chunk_bytes`. Null, and never a wait, when the limit is reached or nothing more can be
+    /// pinned.
     lease borrow(std::size_t chunk_bytes) {
         const std::size_t bytes = slots * (chunk_bytes <= small_slot_bytes ? small_slot_bytes : slot_bytes);
         const std::lock_guard lock(mutex_);
-        const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const ring& each) { return each.bytes >= bytes; });
+        const auto found =
+            std::find_if(idle_.rbegin(), idle_.rend(), [&](const ring& each) { return each.bytes >= bytes; });
         if (found != idle_.rend()) {
             const ring taken = *found;
             idle_.erase(std::prev(found.base()));

@@ -67,7 +67,8 @@ KERNEL void ferry_kernel(GLOBAL u8* to, u64 to_offset, u64 to_stride,
 inline bool copies_by_kernel(const context_state& context, std::size_t bytes) {
     constexpr std::size_t repays_a_launch = 2 * mib;
     const contract::device_properties& device = context.properties();
-    return device.kind == contract::device_kind::cpu && context.runs_kernels() && device.compute_units > 2 && bytes >= repays_a_launch;
+    return device.kind == contract::device_kind::cpu && context.runs_kernels() && device.compute_units > 2 &&
+           bytes >= repays_a_launch;
 }
 
 inline void copy_runs_by_kernel(place to, place from, std::size_t bytes) {
@@ -80,7 +81,8 @@ KERNEL void ferry_kernel(GLOBAL u8* to, u64 to_offset, GLOBAL const u8* from, u6
 }
 )");
     };
-    launch_for_each(*to.context, {&name, 0}, "a copy", source, bytes / 16, to.at.handle, u64(to.at.offset), from.at.handle, u64(from.at.offset), u64(bytes));
+    launch_for_each(*to.context, {&name, 0}, "a copy", source, bytes / 16, to.at.handle, u64(to.at.offset),
+                    from.at.handle, u64(from.at.offset), u64(bytes));
 }
 
 inline void copy_within_context(strided_place to, strided_place from, std::size_t count, std::size_t width) {
@@ -101,7 +103,8 @@ inline void copy_elements(strided_place to, strided_place from, std::size_t coun
     const bool dense_from = from.stride == width || count == 1;
     if (dense_to && from.stride == 0)
         return fill_memory(to.start, count * width, from.start.pointer(), width);
-    if (dense_to && dense_from && to.start.context == from.start.context && copies_by_kernel(*to.start.context, count * width))
+    if (dense_to && dense_from && to.start.context == from.start.context &&
+        copies_by_kernel(*to.start.context, count * width))
         return copy_runs_by_kernel(to.start, from.start, count * width);
     if (dense_to && dense_from)
         return transfer(to.start, from.start, count * width, cause).run();

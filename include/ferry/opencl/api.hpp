@@ -51,7 +51,8 @@ template <class Function>
 Function extension_function(const compute::device& device, const char* extension, const char* name) {
     if (!has_extension(device, extension))
         return nullptr;
-    return reinterpret_cast<Function>(clGetExtensionFunctionAddressForPlatform(device.get_info<cl_platform_id>(CL_DEVICE_PLATFORM), name));
+    return reinterpret_cast<Function>(
+        clGetExtensionFunctionAddressForPlatform(device.get_info<cl_platform_id>(CL_DEVICE_PLATFORM), name));
 }
 
 /// Every device of every platform, in the loader's order. A platform that fails to answer has none.

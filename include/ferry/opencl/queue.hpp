@@ -31,7 +31,8 @@ public:
     queue(std::shared_ptr<contract::device> device, compute::command_queue native, bool permanent)
         : contract::queue(std::move(device), permanent), native_(std::move(native)),
           context_(native_->get_info<cl_context>(CL_QUEUE_CONTEXT)),
-          create_nv_(extension_function<buffer_maker>(native_->get_device(), "cl_nv_create_buffer", "clCreateBufferNV")) {}
+          create_nv_(
+              extension_function<buffer_maker>(native_->get_device(), "cl_nv_create_buffer", "clCreateBufferNV")) {}
     ~queue() override {
         if (!exiting)
             *native_ = *placing_ = compute::command_queue();
@@ -97,7 +98,8 @@ public:
     /// With cl_nv_create_buffer, kernels write host memory directly, and mapping it needs no transfer.
     void* allocate_mailbox(std::size_t bytes) override {
         constexpr cl_bitfield located_on_host = 1; // CL_MEM_LOCATION_HOST_NV
-        return create_nv_ != nullptr ? create_nv_(context_, CL_MEM_READ_WRITE, located_on_host, bytes, nullptr, nullptr) : nullptr;
+        return create_nv_ != nullptr ? create_nv_(context_, CL_MEM_READ_WRITE, located_on_host, bytes, nullptr, nullptr)
+                                     : nullptr;
     }
 
     void read_mail(void* to, void* mailbox, std::size_t bytes) override {
@@ -162,7 +164,9 @@ private:
     static constexpr std::size_t mapping_threshold = 64 * mib;
 
     bool on_host() const { return device()->properties().kind == contract::device_kind::cpu; }
-    bool worth_mapping(std::size_t bytes) const { return bytes >= mapping_threshold && on_host() && team_size(bytes / thread_grain) > 1; }
+    bool worth_mapping(std::size_t bytes) const {
+        return bytes >= mapping_threshold && on_host() && team_size(bytes / thread_grain) > 1;
+    }
 
     /// Drivers find the memory at a buffer's first command. Making that happen now brings a failure to the allocation.
     /// It has a queue of its own, and waits: NVIDIA's driver can crash on launches that it holds back behind this one.

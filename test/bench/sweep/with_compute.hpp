@@ -93,7 +93,9 @@ struct library {
         return compute::make_strided_iterator(v.begin(), static_cast<std::ptrdiff_t>(step));
     }
     template <class T>
-    T element(const vector<T>& v, std::ptrdiff_t index) { return (v.begin() + index).read(queue); }
+    T element(const vector<T>& v, std::ptrdiff_t index) {
+        return (v.begin() + index).read(queue);
+    }
     template <class Function>
     static auto unary(Function) {
         return compute::make_function_from_source<typename Function::result(cl_uint)>(Function::label,

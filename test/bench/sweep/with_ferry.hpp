@@ -43,7 +43,9 @@ struct library : like_the_stl {
     }
     /// Leaves no host copy, which would keep later short work on the host.
     template <class T>
-    static T element(const vector<T>& v, std::ptrdiff_t index) { return v.subspan(static_cast<std::size_t>(index), 1).to_host()[0]; }
+    static T element(const vector<T>& v, std::ptrdiff_t index) {
+        return v.subspan(static_cast<std::size_t>(index), 1).to_host()[0];
+    }
     template <class T>
     static auto strided(vector<T>& v, std::size_t step) {
         return v.slice(0, step, v.size() / step).begin();
