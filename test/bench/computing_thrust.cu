@@ -27,6 +27,16 @@ struct on_cuda {
 struct weighted {
     __device__ float operator()(float u, float v, float w, float x) const { return 2 * u + 3 * v - 4 * w + 5 * x; }
 };
+struct stencil {
+    __device__ float operator()(float before, float here, float after) const {
+        return diagonal * here - before - after;
+    }
+};
+struct scaled_sum {
+    __device__ float operator()(float r, float p) const { return r + b * p; }
+    float b;
+};
+
 struct computing_with_thrust : on_cuda {
     auto policy() { return memory.policy(); }
     void report(const row& r, const trial& one) const { r.peer(memory.name, one); }

@@ -34,7 +34,10 @@ void algorithm_row(const context<Storage>& ctx, const char* work, std::size_t st
              },
              [&] { return v.to_host() == plain && out == expected; },
              [&] {
-                 v = original;
+                 if constexpr (std::is_same_v<Storage, host_storage>) // In this core's cache, as the peer's are.
+                     std::copy(data.begin(), data.end(), (v = original).begin());
+                 else
+                     v = original;
                  ctx.finish();
              },
              steps});

@@ -2,7 +2,7 @@
 #define FERRY_ALGORITHM_FIND_HPP
 
 #include <ferry/algorithm/reduce.hpp>
-#include <ferry/algorithm/search.hpp>
+#include <ferry/expression/search.hpp>
 
 #include <algorithm>
 #include <cstddef>

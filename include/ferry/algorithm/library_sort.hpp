@@ -38,6 +38,7 @@ bool library_sort(const sort_request& request) {
     if ((values.count != 0 && values.width != 4) || !context.queue().sort(job))
         return false;
 
+    const profile_range shown(operation);
     scratch_buffer spare_keys(keys.allocator(), keys.count, keys.width, operation);
     scratch_buffer spare_values(keys.allocator(), values.count, 4, operation);
     const allocation workspace(keys.allocator(), std::max<std::size_t>(job.workspace_bytes, 1), operation);

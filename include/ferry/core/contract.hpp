@@ -2,7 +2,7 @@
 #define FERRY_CORE_CONTRACT_HPP
 
 // What a domain implements. A domain moves untyped bytes and orders work; pools, staging, the host copy and the
-// containers are built on top, once for all domains. docs/domains.md walks through an example.
+// containers are built on top, once for all domains. docs/architecture.md walks through an example.
 //
 // Every member may be called from several threads at once. No size is ever 0. A call that throws has written nothing,
 // unless the device is lost. The members that are not pure are optional: ferry takes a slower route without them.

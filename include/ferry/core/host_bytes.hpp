@@ -67,17 +67,17 @@ inline std::size_t pattern_period(const void* pattern, std::size_t width) {
 /// Repeats `width` bytes on this thread: it builds one tile that fits the first-level cache, then copies that.
 inline void repeat_piece(std::byte* to, std::size_t bytes, const void* pattern, std::size_t width,
                          std::size_t job_bytes) {
-    constexpr std::size_t seed_bytes = 128; // Below this, a call of memcpy costs more than the bytes it moves.
+    constexpr std::size_t seed_bytes = 256; // Below this, a call of memcpy costs more than the bytes it moves.
     constexpr std::size_t tile_bytes = 8 * kib;
     std::size_t tile = width;
     const auto seed = [&](auto word) {
         std::memcpy(&word, pattern, sizeof word);
-        for (tile = 0; tile < seed_bytes; tile += sizeof word)
+        for (tile = 0; tile < std::min(bytes, seed_bytes); tile += sizeof word)
             std::memcpy(to + tile, &word, sizeof word);
     };
-    if (bytes >= seed_bytes && width == sizeof(std::uint32_t))
+    if (width == sizeof(std::uint32_t))
         seed(std::uint32_t{});
-    else if (bytes >= seed_bytes && width == sizeof(std::uint64_t))
+    else if (width == sizeof(std::uint64_t))
         seed(std::uint64_t{});
     else
         std::memcpy(to, pattern, width);

@@ -65,7 +65,7 @@ template <class Function, class... Nodes>
 using call = basic_call<Function, std::index_sequence_for<Nodes...>, Nodes...>;
 
 template <class Function, class... Operands>
-auto make_call(Operands&&... operands) {
+[[gnu::flatten]] inline auto make_call(Operands&&... operands) {
     return call<Function, node_t<Operands>...>(Function(), as_node(std::forward<Operands>(operands))...);
 }
 
@@ -91,7 +91,7 @@ inline constexpr bool is_harmless<conversion<To>, To, From> =
     (std::is_integral_v<From> || (std::is_floating_point_v<From> && std::is_floating_point_v<To>));
 
 template <class To, class Operand>
-auto converted(Operand&& operand) {
+inline auto converted(Operand&& operand) {
     if constexpr (std::is_same_v<value_t<node_t<Operand>>, To>)
         return as_node(std::forward<Operand>(operand));
     else

@@ -212,7 +212,7 @@ inline constexpr bool is_operand = is_device_range<T> || is_expression<T>;
 
 /// An operand, a proxy or a plain value as a node. A temporary vector moves into the node.
 template <class T>
-auto as_node(T&& operand) {
+inline auto as_node(T&& operand) {
     if constexpr (is_expression<T>) {
         return plain_t<T>(std::forward<T>(operand));
     } else if constexpr (is_device_vector<std::remove_const_t<T>>) {

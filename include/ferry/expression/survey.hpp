@@ -46,16 +46,20 @@ private:
     };
 
     bytes bind(const region& elements, bool writable) {
-        buffer* const owner = elements.owner;
-        const bool lent = owner != nullptr && !owner->on_host();
-        plain_ &= !lent || (elements.count <= small_statement && owner->has_open_loan(writable));
+        std::byte* first = elements.plain();
+        if (first == nullptr && elements.owner != nullptr)
+            first = bind_slowly(elements, writable);
         dense_ &= elements.dense();
+        return {first, first != nullptr ? first + elements.bytes().size() : nullptr, elements.stride};
+    }
+
+    [[gnu::noinline]] std::byte* bind_slowly(const region& elements, bool writable) {
+        buffer& owner = *elements.owner;
+        plain_ &= owner.on_host() || (elements.count <= small_statement && owner.has_open_loan(writable));
         if (!plain_)
-            return {};
-        std::byte* const first = owner == nullptr ? elements.raw + elements.offset
-                                 : lent           ? owner->host() + elements.offset
-                                                  : elements.open(use::read, side::host, operation()).pointer();
-        return {first, first + elements.bytes().size(), elements.stride};
+            return nullptr;
+        return owner.on_host() ? elements.open(use::read, side::host, operation()).pointer()
+                               : owner.host() + elements.offset;
     }
 
     index_space space_;

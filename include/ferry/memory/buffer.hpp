@@ -51,9 +51,10 @@ public:
     /// Over someone else's memory.
     buffer(const any_context& context, contract::foreign_memory foreign)
         : memory_(context, foreign.start, foreign.bytes), size_(byte_count{foreign.bytes}),
-          contents_(contents::written), keeper_(std::move(foreign.keeper)) {
+          keeper_(std::move(foreign.keeper)) {
         if (on_host())
             host_ = memory_.start().pointer();
+        set_contents(contents::written);
     }
 
     buffer(const buffer&) = delete;
@@ -76,12 +77,15 @@ public:
     /// The memory itself on the host; elsewhere the host copy, if there is one.
     std::byte* host() const { return host_; }
 
+    /// Whether `host()` is the memory itself and holds the contents, so that it needs no `open` and `close`.
+    bool is_plain() const { return plain_.load(std::memory_order_acquire); }
+
     /// Forgets the contents. The buffer must not be lent.
     void reset(contents to) {
         transfers_.await();
         if (copy_ && !on_host())
             copy_->table.drop({0, memory_.size()});
-        contents_ = to;
+        set_contents(to);
         publish();
     }
 
@@ -93,7 +97,9 @@ public:
         std::swap(host_, other.host_);
         std::swap(copy_, other.copy_);
         std::swap(transfers_, other.transfers_);
-        contents_ = other.contents_.exchange(contents_);
+        const contents mine = contents_;
+        set_contents(other.contents_);
+        other.set_contents(mine);
         publish();
         other.publish();
     }
@@ -122,7 +128,7 @@ public:
     // Bulk access. `close` follows a successful use; if the use throws, the buffer is as it was.
 
     place open(extent bytes, use how, side where, const char* cause) {
-        if (on_host() && contents_ == contents::written)
+        if (is_plain())
             return memory_.start() + bytes.begin;
         const std::lock_guard lock(mutex_);
         return where == side::host && !on_host() ? open_host(bytes, how, cause) : open_device(bytes, how, cause);
@@ -131,8 +137,8 @@ public:
     /// `queued` says whether the use left work on the context's queue.
     void close(extent bytes, use how, side where, bool queued, const char* cause) {
         if (on_host()) {
-            if (contents_ != contents::written)
-                contents_ = contents::written;
+            if (!is_plain())
+                set_contents(contents::written);
             return;
         }
         const std::lock_guard lock(mutex_);
@@ -310,9 +316,14 @@ private:
         }
     }
 
+    void set_contents(contents to) {
+        contents_.store(to, std::memory_order_release);
+        plain_.store(to == contents::written && on_host(), std::memory_order_release);
+    }
+
     /// Shows the table to the fast path, or hides it.
     void publish() {
-        const bool usable = copy_ && caches() && (!on_host() || contents_ == contents::written);
+        const bool usable = copy_ && caches() && (!on_host() || is_plain());
         states_.store(usable ? copy_->table.states() : nullptr, std::memory_order_release);
     }
 
@@ -368,7 +379,7 @@ private:
                 fill_memory(memory_.start(), size(), "", 1);
                 transfers_.note_queued(context());
             }
-            contents_ = contents::written;
+            set_contents(contents::written);
         }
         if (copy_ && !on_host())
             for_each_kept(bytes, how, [&](extent kept) {
@@ -388,7 +399,7 @@ private:
             transfers_.note_queued(context());
         if (how == use::read)
             return;
-        contents_ = contents::written;
+        set_contents(contents::written);
         if (!copy_)
             return;
         copy_->table.drop(bytes);
@@ -454,6 +465,7 @@ private:
     std::size_t room_ = 0;
     std::atomic<contents> contents_{contents::unset};
     std::atomic<block_table::state> open_loan_{block_table::absent}; ///< Clean when read-only, dirty when writable.
+    std::atomic<bool> plain_{false};
     std::atomic<bool> lent_to_device_{false};
     bool orphaned_ = false;
     bool shared_ = false; ///< It has made a shared loan, so only the lock makes `loans_` safe to read.

@@ -50,11 +50,9 @@ inline void copy_overlapping(strided_place to, strided_place from, std::size_t c
     copy_elements(to, {scratch->start(), from.stride == 0 ? 0 : width, source}, count, width, cause);
 }
 
-/// The regions have the same count and width, and may overlap. `cause` names the operation in errors and the trace.
-inline void copy(const region& to, const region& from, const char* cause) {
-    if (to.count == 0)
-        return;
-    const copy_sides sides = choose_sides(to, from);
+inline void copy_by_route(const region& to, const region& from, const char* cause) {
+    const bool here = to.in_host_memory() && from.in_host_memory();
+    const copy_sides sides = here ? copy_sides{side::host, side::host} : choose_sides(to, from);
     const auto open = [&](const region& elements, use how, side where) {
         const place start = elements.open(how, where, cause);
         const bool in_copy = start.context != &elements.context();
@@ -74,6 +72,21 @@ inline void copy(const region& to, const region& from, const char* cause) {
         from.owner->note_idle();
     if (!queued && !target.start.on_host())
         to.owner->note_idle();
+}
+
+/// The regions have the same count and width, and may overlap. `cause` names the operation in errors and the trace.
+inline void copy(const region& to, const region& from, const char* cause) {
+    if (to.count == 0)
+        return;
+    const std::byte* const source = from.plain();
+    if (source == nullptr || !to.in_host_memory() || to.stride != to.width || from.stride != from.width ||
+        to.packed_size() > small_work)
+        return copy_by_route(to, from, cause);
+    last_route = "host copy";
+    if (std::byte* const target = to.plain())
+        return static_cast<void>(std::memmove(target, source, to.packed_size()));
+    std::memcpy(to.open(use::overwrite, side::host, cause).pointer(), source, to.packed_size());
+    to.close(use::overwrite, side::host, false, cause);
 }
 
 /// Copies bytes, counted as if each region's elements lay side by side.

@@ -4,6 +4,7 @@
 // Finding, building and launching kernels.
 
 #include <ferry/core/kernel.hpp>
+#include <ferry/core/profile_range.hpp>
 #include <ferry/core/settings.hpp>
 #include <ferry/memory/context_state.hpp>
 #include <ferry/memory/disk_cache.hpp>
@@ -67,6 +68,7 @@ inline std::unique_ptr<contract::kernel> load_or_build(context_state& context, c
     if (auto kernel = binary.empty() ? nullptr : device.load(binary))
         return kernel;
     trace("build on ", context.name(), " for ", cause);
+    const profile_range shown("build");
     auto kernel = device.build(source, binary);
     ++context.kernels_built;
     disk_cache::store(key, binary);
@@ -77,6 +79,7 @@ inline std::unique_ptr<contract::kernel> load_or_build(context_state& context, c
 template <class MakeSource>
 void launch_kernel(context_state& context, kernel_key key, const char* cause, const MakeSource& make_source,
                    const contract::launch& shape) {
+    const profile_range shown(cause);
     device_state& device = context.shared();
     std::unique_lock lock(device.kernels_mutex);
     std::unique_ptr<contract::kernel>& kernel = device.kernels[key];

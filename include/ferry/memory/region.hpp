@@ -52,6 +52,11 @@ struct region {
         return owner != nullptr ? owner->on_host_side(bytes()) : buffer::residence{true, false, true};
     }
 
+    /// The first element, if it can be used as it lies; otherwise null.
+    std::byte* plain() const {
+        return owner == nullptr ? raw + offset : owner->is_plain() ? owner->host() + offset : nullptr;
+    }
+
     /// Overwriting elements leaves the gaps between them as they were.
     use covering(use how) const { return how == use::overwrite && !dense() ? use::update : how; }
 

@@ -6,6 +6,7 @@
 // A fast route has many steps, and one that fails halfway leaves the destination part old and part new. So the transfer
 // then starts again by the plain route, and an error reaches the caller only if that fails too.
 
+#include <ferry/core/profile_range.hpp>
 #include <ferry/core/settings.hpp>
 #include <ferry/memory/allocation.hpp>
 #include <ferry/memory/context_state.hpp>
@@ -60,6 +61,7 @@ private:
 
     /// `aside` is null for a transfer on the context's own queue.
     void across_the_wire(contract::queue& queue, staging* aside) {
+        const profile_range shown(cause_);
         context_state& device = *device_side().context;
         const std::byte* host = (to_.on_host() ? to_ : from_).pointer();
         const bool stage = staging_forced() || (bytes_ >= staging_threshold && !device.properties().shares_host_memory);
@@ -85,6 +87,7 @@ private:
     }
 
     void between_devices() {
+        const profile_range shown(cause_);
         from_.context->finish();
         contract::queue& queue = to_.context->queue();
         device_state& source = from_.context->shared();

@@ -27,12 +27,13 @@ FERRY_SWEEP(members) {
             const auto copy = lib.copy_of(v.x);
             return lib.finish(), copy.size();
         });
-        s.query("x == y", 2, [&](auto& v) {
-            if constexpr (library::compares_vectors)
-                return v.x == v.y;
-            else
-                return FERRY_CALL(equal, FERRY_ALL(v.x), v.y.begin());
-        });
+        if (count > 10'000 || on.is("host")) // A short comparison leaves a host copy, and the next is no work.
+            s.query("x == y", 2, [&](auto& v) {
+                if constexpr (library::compares_vectors)
+                    return v.x == v.y;
+                else
+                    return FERRY_CALL(equal, FERRY_ALL(v.x), v.y.begin());
+            });
         s.change("insert and erase in the middle", 2, [&](auto& v) {
             const auto middle = static_cast<std::ptrdiff_t>(count / 2);
             FERRY_MEMBER(v.z, insert, v.z.begin() + middle, u32{7});

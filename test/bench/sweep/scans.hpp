@@ -23,7 +23,7 @@ FERRY_SWEEP(scans) {
                  [&](auto& v) { return FERRY_CALL(remove_if, FERRY_ALL(v.z), lib.unary(is_upper())); });
         s.change("partition", 2, [&](auto& v) { return FERRY_CALL(partition, FERRY_ALL(v.z), lib.unary(is_upper())); });
 
-        sweep<u32> runs(lib, on, count, "runs of 4", pattern::runs);
+        sweep<u32> runs(lib, on, count, "short runs", pattern::runs);
         runs.change("unique", 1.25, [&](auto& v) { return FERRY_CALL(unique, FERRY_ALL(v.z)); });
         std::optional<library::vector<u32>> keys;
         runs.write("reduce_by_key", 2.5, [&](auto& v) {

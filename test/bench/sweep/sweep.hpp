@@ -50,6 +50,11 @@ constexpr u32 scrambled(std::size_t index) {
     return static_cast<u32>(bits >> 32);
 }
 
+/// Each 8 elements are two runs, of random lengths.
+constexpr std::size_t run_of(std::size_t index) {
+    return index / 8 * 2 + (index % 8 > scrambled(index / 8) % 7 ? 1 : 0);
+}
+
 /// Integers are odd, and floats lie in [0, 1).
 template <class T>
 T element_from(u32 bits) {
@@ -84,7 +89,7 @@ std::vector<T> generated(std::size_t count, pattern shape) {
     return generated<T>(count, [&](std::size_t i) {
         return element_from<T>(shape == pattern::sorted     ? static_cast<u32>(i * step)
                                : shape == pattern::constant ? scrambled(0)
-                                                            : scrambled(shape == pattern::runs ? i / 4 : i));
+                                                            : scrambled(shape == pattern::runs ? run_of(i) : i));
     });
 }
 

@@ -1,11 +1,11 @@
-#ifndef FERRY_ALGORITHM_COMPARE_HPP
-#define FERRY_ALGORITHM_COMPARE_HPP
+#ifndef FERRY_EXPRESSION_COMPARE_HPP
+#define FERRY_EXPRESSION_COMPARE_HPP
 
 // `std::vector`'s comparisons, between vectors and spans of any storage. They use the element's own operators on the
 // host, after the device has skipped the numbers that are equal.
 
-#include <ferry/algorithm/search.hpp>
 #include <ferry/expression/operations.hpp>
+#include <ferry/expression/search.hpp>
 
 #include <algorithm>
 #include <type_traits>

@@ -1,5 +1,5 @@
-#ifndef FERRY_ALGORITHM_SEARCH_HPP
-#define FERRY_ALGORITHM_SEARCH_HPP
+#ifndef FERRY_EXPRESSION_SEARCH_HPP
+#define FERRY_EXPRESSION_SEARCH_HPP
 
 // Finding the least index at which something holds.
 
