@@ -4,7 +4,9 @@
 // The container, its spans and views, and where its memory comes from.
 
 #include <ferry/container/device_view.hpp>
+#include <ferry/container/erase.hpp>
 #include <ferry/container/host_view.hpp>
+#include <ferry/container/migrate.hpp>
 #include <ferry/container/span.hpp>
 #include <ferry/container/ublas_guard.hpp>
 #include <ferry/container/vector.hpp>

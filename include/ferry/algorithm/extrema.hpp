@@ -4,6 +4,7 @@
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/trace.hpp>
 #include <ferry/expression/fuse.hpp>
+#include <ferry/expression/indexed.hpp>
 #include <ferry/expression/reductions.hpp>
 
 #include <functional>

@@ -2,6 +2,7 @@
 #define FERRY_ALGORITHM_REDUCE_BY_KEY_HPP
 
 #include <ferry/algorithm/compact.hpp>
+#include <ferry/expression/indexed.hpp>
 
 namespace ferry {
 namespace detail {

@@ -2,7 +2,9 @@
 #define FERRY_ALGORITHM_REVERSE_HPP
 
 #include <ferry/algorithm/sequence.hpp>
-#include <ferry/expression/steps.hpp>
+#include <ferry/expression/call.hpp>
+#include <ferry/expression/pass.hpp>
+#include <ferry/expression/sinks.hpp>
 
 namespace ferry {
 namespace detail {

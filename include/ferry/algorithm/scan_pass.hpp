@@ -6,8 +6,9 @@
 
 #include <ferry/algorithm/device_scan.hpp>
 #include <ferry/expression/functions.hpp>
+#include <ferry/expression/pass.hpp>
 #include <ferry/expression/placement.hpp>
-#include <ferry/expression/steps.hpp>
+#include <ferry/expression/reduction_step.hpp>
 
 #include <cstring>
 #include <optional>
@@ -54,9 +55,7 @@ struct no_sink {
     void emit(generator&, const cursor&) const {}
 };
 
-/// The combiner that `std::plus` gives for a number, or void.
-template <class T>
-using sum_combiner_t = decltype(combiner_of<T>(std::plus<>()));
+/// The same as `sum_combiner_t`, or void for a type that has none.
 template <class T>
 using addition_t = boost::mp11::mp_eval_if_c<!are_numbers<T> || std::is_enum_v<T>, void, sum_combiner_t, T>;
 

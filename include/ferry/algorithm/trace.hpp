@@ -4,7 +4,7 @@
 // Turns a user's callable into an expression, by calling it once with expressions for its arguments.
 
 #include <ferry/expression/functions.hpp>
-#include <ferry/expression/steps.hpp>
+#include <ferry/expression/reduction_step.hpp>
 
 #include <boost/mp11/algorithm.hpp>
 

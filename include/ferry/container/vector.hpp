@@ -366,48 +366,6 @@ template <class Range, class Target>
 device_vector(const Range&, Target)
     -> device_vector<detail::range_value_t<const Range>, detail::target_storage_t<Target>>;
 
-/// Moves a vector to any allocator, and leaves the source empty. If it throws, the source is unchanged.
-template <class T, class From, class To>
-device_vector<T, To> migrate(device_vector<T, From>&& source, const allocator<To>& target) {
-    detail::raw_vector& raw = detail::access::inner(source);
-    detail::raw_vector emptied(raw.home());
-    raw.migrate(detail::type_of<T, From>, target);
-    raw.swap(emptied);
-    return detail::access::make<device_vector<T, To>>(std::move(emptied));
-}
-
-template <class T, class From, class To>
-device_vector<T, To> migrate(device_vector<T, From>&& source, const context<To>& target) {
-    return ferry::migrate(std::move(source), allocator<To>(target));
-}
-
-/// Ends an open-ended host loan, and uploads what the host has changed.
-template <class T, class Storage>
-void to_device(const device_vector<T, Storage>& vector) {
-    detail::access::inner(vector).to_device(detail::type_of<T, Storage>);
-}
-
-/// C++20's `std::erase_if` and `std::erase`. They run on the host.
-template <class T, class Storage, class Predicate>
-std::size_t erase_if(device_vector<T, Storage>& vector, Predicate unwanted) {
-    const std::size_t before = vector.size();
-    const auto goes = [&](const T& x) { return unwanted(x); };
-    auto kept_end = std::find_if(vector.begin(), vector.end(), goes);
-    if (kept_end == vector.end())
-        return 0;
-    detail::access::inner(vector).prepare_to_move("erase_if");
-    for (auto it = std::next(kept_end); it != vector.end(); ++it)
-        if (!goes(*it))
-            *kept_end++ = *it;
-    vector.erase(kept_end, vector.end());
-    return before - vector.size();
-}
-
-template <class T, class Storage, class U>
-std::size_t erase(device_vector<T, Storage>& vector, const U& value) {
-    return ferry::erase_if(vector, [unwanted = detail::proxy::value_of(value)](const T& x) { return x == unwanted; });
-}
-
 } // namespace ferry
 
 #endif

@@ -2,7 +2,8 @@
 #define FERRY_EXPRESSION_ASSIGN_HPP
 
 #include <ferry/expression/functions.hpp>
-#include <ferry/expression/steps.hpp>
+#include <ferry/expression/pass.hpp>
+#include <ferry/expression/sinks.hpp>
 #include <ferry/expression/survey.hpp>
 
 #include <type_traits>

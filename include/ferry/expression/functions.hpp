@@ -5,6 +5,7 @@
 // beside it, so none captures another library's expressions.
 
 #include <ferry/expression/call.hpp>
+#include <ferry/expression/choice.hpp>
 #include <ferry/expression/operations.hpp>
 
 #include <cstddef>
@@ -45,33 +46,48 @@ using if_callable = std::void_t<std::invoke_result_t<Function, value_t<node_t<Ar
 
 } // namespace detail
 
-#define FERRY_FUNCTION_AS(name, operation)                                                                             \
+#define FERRY_FUNCTION(name)                                                                                           \
     template <class... Args, class = detail::if_operands<Args...>,                                                     \
-              class = detail::if_callable<detail::operations::operation, Args...>>                                     \
+              class = detail::if_callable<detail::operations::name, Args...>>                                          \
     auto name(Args&&... args) {                                                                                        \
-        return detail::make_call<detail::operations::operation>(std::forward<Args>(args)...);                          \
+        return detail::make_call<detail::operations::name>(std::forward<Args>(args)...);                               \
     }
-#define FERRY_FUNCTION(name) FERRY_FUNCTION_AS(name, name)
 
 FERRY_UNARY_MATH(FERRY_FUNCTION)
 FERRY_BINARY_MATH(FERRY_FUNCTION)
-// clang-format off
-FERRY_FUNCTION(abs) FERRY_FUNCTION(min) FERRY_FUNCTION(max) FERRY_FUNCTION(fma) FERRY_FUNCTION(ldexp)
-FERRY_FUNCTION(nearbyint) FERRY_FUNCTION(isnan) FERRY_FUNCTION(isinf) FERRY_FUNCTION(isfinite) FERRY_FUNCTION(signbit)
-FERRY_FUNCTION(real) FERRY_FUNCTION(imag) FERRY_FUNCTION(arg) FERRY_FUNCTION(norm) FERRY_FUNCTION(conj)
-FERRY_FUNCTION(make_complex) FERRY_FUNCTION(equal_to) FERRY_FUNCTION(not_equal_to) FERRY_FUNCTION(less)
-FERRY_FUNCTION(less_equal) FERRY_FUNCTION(greater) FERRY_FUNCTION(greater_equal)
-// clang-format on
+FERRY_FUNCTION(abs)
+FERRY_FUNCTION(min)
+FERRY_FUNCTION(max)
+FERRY_FUNCTION(fma)
+FERRY_FUNCTION(ldexp)
+FERRY_FUNCTION(nearbyint)
+FERRY_FUNCTION(isnan)
+FERRY_FUNCTION(isinf)
+FERRY_FUNCTION(isfinite)
+FERRY_FUNCTION(signbit)
+FERRY_FUNCTION(real)
+FERRY_FUNCTION(imag)
+FERRY_FUNCTION(arg)
+FERRY_FUNCTION(norm)
+FERRY_FUNCTION(conj)
+FERRY_FUNCTION(make_complex)
+FERRY_FUNCTION(equal_to)
+FERRY_FUNCTION(not_equal_to)
+FERRY_FUNCTION(less)
+FERRY_FUNCTION(less_equal)
+FERRY_FUNCTION(greater)
+FERRY_FUNCTION(greater_equal)
 #undef FERRY_FUNCTION
-#undef FERRY_FUNCTION_AS
 
 #define FERRY_PREFIX(sign, operation)                                                                                  \
     template <class A, class = detail::if_operands<A>, class = detail::if_callable<detail::operations::operation, A>>  \
     auto operator sign(A&& a) {                                                                                        \
         return detail::make_call<detail::operations::operation>(std::forward<A>(a));                                   \
     }
-                    FERRY_PREFIX(+, identity) FERRY_PREFIX(-, negate) FERRY_PREFIX(~, bit_not)
-                        FERRY_PREFIX(!, logical_not)
+FERRY_PREFIX(+, identity)
+FERRY_PREFIX(-, negate)
+FERRY_PREFIX(~, bit_not)
+FERRY_PREFIX(!, logical_not)
 #undef FERRY_PREFIX
 
 #define FERRY_INFIX(sign, operation, condition)                                                                        \
@@ -80,22 +96,27 @@ FERRY_FUNCTION(less_equal) FERRY_FUNCTION(greater) FERRY_FUNCTION(greater_equal)
     auto operator sign(A&& a, B&& b) {                                                                                 \
         return detail::make_call<detail::operations::operation>(std::forward<A>(a), std::forward<B>(b));               \
     }
-                            FERRY_INFIX(+, plus, if_infix) FERRY_INFIX(-, minus, if_infix)
-                                FERRY_INFIX(*, multiplies, if_infix) FERRY_INFIX(/, divides, if_infix)
-                                    FERRY_INFIX(%, modulus, if_infix) FERRY_INFIX(&, bit_and, if_infix)
-                                        FERRY_INFIX(|, bit_or, if_infix) FERRY_INFIX(^, bit_xor, if_infix)
-                                            FERRY_INFIX(<<, shift_left, if_infix) FERRY_INFIX(>>, shift_right, if_infix)
-                                                FERRY_INFIX(==, equal_to, if_comparison)
-                                                    FERRY_INFIX(!=, not_equal_to, if_comparison)
-                                                        FERRY_INFIX(<, less, if_comparison)
-                                                            FERRY_INFIX(<=, less_equal, if_comparison)
-                                                                FERRY_INFIX(>, greater, if_comparison)
-                                                                    FERRY_INFIX(>=, greater_equal, if_comparison)
+FERRY_INFIX(+, plus, if_infix)
+FERRY_INFIX(-, minus, if_infix)
+FERRY_INFIX(*, multiplies, if_infix)
+FERRY_INFIX(/, divides, if_infix)
+FERRY_INFIX(%, modulus, if_infix)
+FERRY_INFIX(&, bit_and, if_infix)
+FERRY_INFIX(|, bit_or, if_infix)
+FERRY_INFIX(^, bit_xor, if_infix)
+FERRY_INFIX(<<, shift_left, if_infix)
+FERRY_INFIX(>>, shift_right, if_infix)
+FERRY_INFIX(==, equal_to, if_comparison)
+FERRY_INFIX(!=, not_equal_to, if_comparison)
+FERRY_INFIX(<, less, if_comparison)
+FERRY_INFIX(<=, less_equal, if_comparison)
+FERRY_INFIX(>, greater, if_comparison)
+FERRY_INFIX(>=, greater_equal, if_comparison)
 #undef FERRY_INFIX
 
-    /// These two evaluate their right side only where C++ would.
-    template <class A, class B, class = detail::if_operands<A, B>>
-    auto operator&&(A&& a, B&& b) {
+/// These two evaluate their right side only where C++ would.
+template <class A, class B, class = detail::if_operands<A, B>>
+auto operator&&(A&& a, B&& b) {
     return detail::choose(std::forward<A>(a), detail::converted<bool>(std::forward<B>(b)), false);
 }
 

@@ -3,7 +3,9 @@
 
 #include <ferry/container/host_view.hpp>
 #include <ferry/expression/assign.hpp>
-#include <ferry/expression/steps.hpp>
+#include <ferry/expression/pass.hpp>
+#include <ferry/expression/reduction_step.hpp>
+#include <ferry/expression/sinks.hpp>
 #include <ferry/expression/survey.hpp>
 
 #include <tuple>

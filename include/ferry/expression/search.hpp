@@ -3,7 +3,9 @@
 
 // Finding the least index at which something holds.
 
-#include <ferry/expression/steps.hpp>
+#include <ferry/core/host_loop.hpp>
+#include <ferry/expression/pass.hpp>
+#include <ferry/expression/step.hpp>
 #include <ferry/expression/survey.hpp>
 
 #include <algorithm>

@@ -70,6 +70,12 @@ struct region {
     }
 };
 
+/// The start of a region in its own context's memory, whether or not that is up to date.
+inline place home_of(const region& elements) {
+    return elements.owner != nullptr ? elements.owner->memory().start() + elements.offset
+                                     : host_place(elements.raw + elements.offset);
+}
+
 /// Whether any element of `a`, opened at `at_a`, shares a byte with one of `b`. May say yes for interleaved elements
 /// with different strides.
 inline bool overlap(const region& a, place at_a, const region& b, place at_b) {
