@@ -148,7 +148,7 @@ struct sort_by_key_body {
         const auto values = partner_of(given, keys.size(), operation);
         auto both = over(keys.node(), values.node());
         const survey same_context(both, operation);
-        if (overlap(keys.elements, home_of(keys.elements), values.elements, home_of(values.elements)))
+        if (overlap(keys.elements, values.elements))
             fail<error>(operation, " on ", same_context.device_name(), ": the keys and the values overlap");
         if (keys.size() >= 2)
             sort_body<true>::sort_by<iterator_value_t<Keys>, value_t<decltype(values)>>(

@@ -65,8 +65,6 @@ public:
         return all.owner != nullptr ? all.allocator().template as<Storage>() : allocator<Storage>();
     }
 
-    /// The distance between elements, in bytes.
-    std::size_t stride_bytes() const noexcept { return inner_.elements.stride; }
     bool is_contiguous() const noexcept { return inner_.elements.dense(); }
 
     void fill(const value_type& value) const { assign(detail::region::repeating(value, this->size()), "fill"); }

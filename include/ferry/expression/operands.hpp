@@ -70,9 +70,7 @@ public:
         for (const stream& target : streams)
             for (const stream& other : streams)
                 if (target.written && target.elements.count != 0 && !(packs && is_passed(target.elements, other)) &&
-                    (&other != &target
-                         ? overlap(target.elements, home_of(target.elements), other.elements, home_of(other.elements))
-                         : !target.elementwise && target.read))
+                    (&other != &target ? overlap(target.elements, other.elements) : !target.elementwise && target.read))
                     return true;
         return false;
     }

@@ -18,7 +18,7 @@ struct loan_terms {
     bool shared = false; ///< Another library holds it, and may end it on any thread and after the vector has gone.
 };
 
-/// The loans that one buffer has made. buffer.hpp says what they oblige it to do, and locks around every member.
+/// The loans that one buffer has made. mirror.hpp says what they oblige it to do. It locks around every member.
 class loan_book {
 public:
     using ticket = std::list<loan_terms>::const_iterator;

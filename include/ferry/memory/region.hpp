@@ -96,6 +96,10 @@ inline bool overlap(const region& a, place at_a, const region& b, place at_b) {
     return phase < a.width || phase + b.width > a.stride;
 }
 
+inline bool overlap(const region& a, const region& b) {
+    return a.count != 0 && b.count != 0 && overlap(a, home_of(a), b, home_of(b));
+}
+
 /// A buffer that lasts for one operation.
 class scratch_buffer {
 public:

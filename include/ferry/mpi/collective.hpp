@@ -133,7 +133,7 @@ inline void allreduce(const owned_comm& on, const message& own, const region& ta
     // In place, each chunk is read before it is written.
     const bool in_place =
         source.owner == target.owner && source.offset == target.offset && source.dense() && target.dense();
-    call.read(source, !in_place && may_overlap(source, target));
+    call.read(source, !in_place && overlap(source, target));
     call.write(target);
     // MPI_IN_PLACE must be given by all ranks or by none, and only those in host memory would want it.
     std::optional<allocation> spare;

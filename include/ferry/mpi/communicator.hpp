@@ -101,8 +101,7 @@ private:
                                     "must be both the destination and the source of one sendrecv");
         party sender(*channel_, detail::direction::down, sent, destination, send_tag, operation);
         party receiver(*channel_, detail::direction::up, received, source, receive_tag, operation);
-        detail::mpi::exchange(sender, receiver,
-                              source != MPI_PROC_NULL && may_overlap(sent.elements, received.elements));
+        detail::mpi::exchange(sender, receiver, source != MPI_PROC_NULL && overlap(sent.elements, received.elements));
         return {receiver.other(), receiver.tag()};
     }
 

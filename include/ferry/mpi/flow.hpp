@@ -16,12 +16,6 @@ namespace ferry::detail::mpi {
 /// Up to this many bytes, one plain copy costs less than setting up a ring.
 inline constexpr std::size_t short_message = 32 * kib;
 
-/// Whether writing one region may change the other.
-inline bool may_overlap(const region& a, const region& b) {
-    return a.count != 0 && b.count != 0 &&
-           overlap(a, a.owner->memory().start() + a.offset, b, b.owner->memory().start() + b.offset);
-}
-
 class flow {
 public:
     /// Below the one, commands cost more than overlap gains. Above the other, a ring no longer stays in the caches.

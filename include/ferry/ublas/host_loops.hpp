@@ -109,7 +109,8 @@ private:
     [[gnu::noinline]] static bool run_on_threads([[maybe_unused]] const Target& target, [[maybe_unused]] const E& e) {
         if constexpr (is_matrix<E>) {
             const view lines = by_rows ? view_of(target) : view_of(target).transposed();
-            if (!lines.owner->on_host() || std::min(lines.size1, lines.size2) < team_size())
+            if (!lines.owner->on_host() ||
+                std::min(lines.size1, lines.size2) < team_size(lines.size1 * lines.size2 / serial_work + 2))
                 return false;
             parallel_for(lines.size1, divide_up(serial_work / 2, lines.size2),
                          [&](extent mine) { run_lines(target, e, mine); });
