@@ -2,6 +2,7 @@
 
 #include <support/cases.hpp>
 
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -33,6 +34,21 @@ FERRY_DEVICE_TEST_IF(a_second_start_builds_nothing_and_a_bad_cache_does_no_harm,
     fs::resize_file(entry, fs::file_size(entry) / 2);
     BOOST_TEST(start(folder) == "result 6, built 1");
     BOOST_TEST(start(entry / "not a folder") == "result 6, built 1");
+
+    // A full cache loses its oldest entries at the next build, and nothing that is not an entry.
+    const auto add = [&](const char* name, std::uintmax_t size, int age) {
+        std::ofstream(folder / name).flush();
+        fs::resize_file(folder / name, size);
+        fs::last_write_time(folder / name, fs::file_time_type::clock::now() - std::chrono::hours(age));
+    };
+    fs::remove(entry);
+    add("1.ferry-kernel", detail::disk_cache::capacity, 1);
+    add("2.ferry-kernel", 1, 2);
+    add("3", 1, 3);
+    BOOST_TEST(start(folder) == "result 6, built 1");
+    BOOST_TEST(fs::exists(folder / "1.ferry-kernel"));
+    BOOST_TEST(!fs::exists(folder / "2.ferry-kernel"));
+    BOOST_TEST(fs::exists(folder / "3"));
     fs::remove_all(folder);
 }
 

@@ -4,6 +4,7 @@
 #include <ferry/algorithm/radix_source.hpp>
 #include <ferry/algorithm/scan_pass.hpp>
 #include <ferry/expression/functions.hpp>
+#include <ferry/expression/sinks.hpp>
 #include <ferry/memory/launch.hpp>
 
 #include <array>
