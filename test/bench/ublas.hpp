@@ -136,6 +136,7 @@ public:
         writes_matrix(square_work(names[3], n), c, [&] { c = 2.0 * a + b; });
         writes_matrix(square_work(names[4], n), c, [&] { c = trans(a); });
         using range = typename Library::range;
+        c = b; // What lies around the block must not depend on which rows have run.
         writes_matrix(square_work(names[5], n), c, [&] {
             auto block = project(c, range(1, n - 2), range(3, n));
             lib_.direct(block) =
