@@ -8,6 +8,9 @@
 #include <cuda/stream_ref>
 #include <thrust/system/cuda/memory_resource.h>
 
+#include <chrono>
+#include <thread>
+
 using namespace ferry;
 using namespace ferry::test;
 
@@ -64,6 +67,37 @@ FERRY_DOMAIN_TEST("cuda", a_device_view_orders_other_streams) {
     EXPECT(v[8 * mib] == 2 && v.back() == 1);
     cudaMemsetAsync(device_view(v).data(), 0, v.size() * sizeof(int), cudaStreamLegacy);
     EXPECT(v.back() == 0);
+}
+
+FERRY_DOMAIN_TEST("cuda", every_route_follows_the_default_stream) {
+    const auto on = ctx.as<cuda_storage>();
+    const detail::cuda::device_guard current(on.device());
+    cuda_ints v(2 * mib, 1, on);
+    const auto view = device_view(v);
+    const auto span = wrap<int>(view.data(), view.size(), on);
+    const auto set_late = [&](int byte) {
+        const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+        cudaLaunchHostFunc(cudaStreamLegacy, pause, nullptr);
+        cudaMemsetAsync(view.data(), byte, view.size() * sizeof(int), cudaStreamLegacy);
+        return ints(view.size(), byte * 0x01010101);
+    };
+    ints back = span.to_host(); // Setting a route up may wait for the device, so each is taken twice.
+    for (int turn = 0; turn < 2; ++turn) {
+        ints expected = set_late(1);
+        EXPECT(span.to_host() == expected && last_route() == "staged");
+        expected = set_late(2);
+        span.to_host_async(back).wait();
+        EXPECT(back == expected);
+        set_late(3);
+        span.from_host(expected);
+        EXPECT(cudaDeviceSynchronize() == cudaSuccess && span.to_host() == expected);
+    }
+    for (const any_context& other : contexts()) {
+        device_vector<int> copy(span, other);
+        const ints expected = set_late(copy[0] % 256 + 1);
+        copy.subspan(0, copy.size()) = span;
+        EXPECT(copy.to_host() == expected);
+    }
 }
 
 FERRY_DOMAIN_TEST("cuda", device_pointers_are_wrapped) {

@@ -45,7 +45,7 @@ public:
 
     /// On a stream of its own.
     queue(const std::shared_ptr<cuda::device>& on, unsigned stream_flags, bool permanent)
-        : contract::queue(on, permanent), device_(*on) {
+        : contract::queue(on, permanent), device_(*on), follows_default_stream_(stream_flags == cudaStreamDefault) {
         const device_guard current(device_.ordinal());
         device_.check(cudaStreamCreateWithFlags(&stream_, stream_flags), "creating a stream");
         owned_.reset(stream_);
@@ -156,6 +156,9 @@ public:
     void finish() override {
         const device_guard current(device_.ordinal());
         device_.check(cudaStreamSynchronize(stream_), "queued work");
+        // A blocking stream waits for the default stream only when it is given a command, and side queues never do.
+        if (follows_default_stream_ && cudaStreamQuery(cudaStreamLegacy) == cudaErrorNotReady)
+            mark()->wait();
     }
 
     std::unique_ptr<contract::marker> mark() override {
@@ -191,6 +194,7 @@ private:
     }
 
     cuda::device& device_;
+    bool follows_default_stream_ = false;
     cudaStream_t stream_ = nullptr;
     owner<cudaStream_t, cudaStreamDestroy> owned_;
 };
