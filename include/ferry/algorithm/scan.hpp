@@ -4,8 +4,8 @@
 #include <ferry/algorithm/scan_pass.hpp>
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/staged_output.hpp>
-#include <ferry/expression/sinks.hpp>
 #include <ferry/algorithm/trace.hpp>
+#include <ferry/expression/sinks.hpp>
 
 #include <functional>
 #include <optional>

@@ -80,6 +80,8 @@ enum class walk : unsigned char { forwards, backwards, behind };
 
 /// Elements that a statement reads or writes, and where it found them.
 struct binding {
+    binding(const region& given) : elements(given) {} // g++ would clear an aggregate first, with a slow instruction.
+
     region elements;
     std::byte* host = nullptr;
     unsigned slot = 0;

@@ -80,9 +80,9 @@ std::size_t first_where(Test test, const char* operation) {
         part.begin = part.end;
     }
     if (search.found == search.none && part.begin < size) {
-        const contract::device_kind kind = state_of(*looked.source()).properties().kind;
+        const contract::device_properties& device = state_of(*looked.source()).properties();
         // As many elements as the device reads in about the time that it takes to start.
-        part.end = kind == contract::device_kind::gpu ? 4 * mib : 64 * host_chunk;
+        part.end = device.kind == contract::device_kind::gpu ? 4 * mib : 4 * device.compute_units * host_chunk;
         pass all(&kernel_name_for<search_step<Test>>, {&search}, operation);
         for (; search.found == search.none && part.begin < size; part = {part.end, 16 * part.end})
             all.run(nullptr, part);

@@ -16,8 +16,11 @@ public:
     /// `target` is what the statement will overwrite, if it does and that is known.
     template <class Node>
     survey(Node& node, const char* operation, const region* target = nullptr) : context_finder(operation) {
-        if (target != nullptr)
+        if (target != nullptr) {
             target_ = bind(*target, true);
+            target_end_ = end_of(*target, target_);
+            target_stride_ = target->stride;
+        }
         node.visit(*this, space_);
     }
 
@@ -25,32 +28,29 @@ public:
     /// Whether the statement is bound, and safe to run as one loop on this thread.
     bool is_short_host_loop(std::size_t count) const { return plain_ && count <= host_chunk; }
     bool dense() const { return dense_; }
-    std::byte* target() const { return target_.first; }
+    std::byte* target() const { return target_; }
 
     void read(binding& source, const kernel_type&, bool elementwise) {
         meet(source.elements);
-        const bytes found = bind(source.elements, false);
-        source.host = found.first;
-        const bool apart = !std::less<>()(found.first, target_.last) || !std::less<>()(target_.first, found.last);
-        plain_ &= apart || (elementwise && found.first == target_.first && found.stride == target_.stride);
+        std::byte* const first = source.host = bind(source.elements, false);
+        plain_ &= !std::less<>()(first, target_end_) || !std::less<>()(target_, end_of(source.elements, first)) ||
+                  (elementwise && first == target_ && source.elements.stride == target_stride_);
     }
     static unsigned constant(const void*, const kernel_type&) { return 0; }
     void check(fault_flag&, const char*, std::size_t) { plain_ = false; }
     void segments(segment_layout) { plain_ = false; }
 
 private:
-    struct bytes {
-        std::byte* first;
-        std::byte* last;
-        std::size_t stride;
-    };
+    static std::byte* end_of(const region& elements, std::byte* first) {
+        return first != nullptr ? first + elements.bytes().size() : nullptr;
+    }
 
-    bytes bind(const region& elements, bool writable) {
+    std::byte* bind(const region& elements, bool writable) {
         std::byte* first = elements.plain();
         if (first == nullptr && elements.owner != nullptr)
             first = bind_slowly(elements, writable);
         dense_ &= elements.dense();
-        return {first, first != nullptr ? first + elements.bytes().size() : nullptr, elements.stride};
+        return first;
     }
 
     [[gnu::noinline]] std::byte* bind_slowly(const region& elements, bool writable) {
@@ -63,7 +63,9 @@ private:
     }
 
     index_space space_;
-    bytes target_{};
+    std::byte* target_ = nullptr;
+    std::byte* target_end_ = nullptr;
+    std::size_t target_stride_ = 0;
     bool plain_ = true;
     bool dense_ = true;
 };

@@ -5,6 +5,7 @@
 #include <ferry/core/host_bytes.hpp>
 #include <ferry/core/os.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -56,7 +57,7 @@ public:
         properties_.kind = contract::device_kind::host;
         properties_.memory = os::physical_memory();
         properties_.pointer_handles = properties_.shares_host_memory = true;
-        properties_.compute_units = std::thread::hardware_concurrency();
+        properties_.compute_units = std::max(std::thread::hardware_concurrency(), 1U);
     }
 
     std::shared_ptr<contract::queue> open_queue() override { return std::make_shared<queue>(shared_from_this()); }
