@@ -81,6 +81,10 @@ FERRY_DEVICE_TEST(extreme_elements_break_ties_as_the_stl_does) {
     }
     const device_vector<float> x({NAN, 2, NAN, 1, 3, NAN}, ctx);
     BOOST_TEST((ferry::minmax_element(x) == std::pair(x.begin() + 3, x.begin() + 4)));
+    BOOST_TEST((ferry::min_element(x) == x.begin() + 3 && ferry::max_element(x) == x.begin() + 4));
+    const device_vector<float> equals({NAN, NAN, 0.0F, -0.0F}, ctx);
+    BOOST_TEST((ferry::min_element(equals) == equals.begin() + 2));
+    BOOST_TEST((ferry::max_element(equals.begin(), equals.begin() + 2) == equals.begin()));
 }
 
 FERRY_DEVICE_TEST(structs_are_searched_by_member_or_on_the_host) {

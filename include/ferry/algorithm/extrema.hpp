@@ -6,6 +6,7 @@
 #include <ferry/expression/fuse.hpp>
 #include <ferry/expression/indexed.hpp>
 #include <ferry/expression/reductions.hpp>
+#include <ferry/expression/search.hpp>
 
 #include <functional>
 #include <utility>
@@ -35,20 +36,44 @@ auto extreme_element(const Node& elements, Compare& compare) {
     return reduction_of<indexed<value>>(make_call<make_indexed>(indices<std::uint64_t>(), elements), keep);
 }
 
+template <class Compare, class T, bool Greatest>
+using better_t = std::conditional_t<Greatest != is_descending<Compare, T>, operations::greater, operations::less>;
+
+/// The reduction to the best number.
+template <class Better, class Node>
+auto extreme_value(const Node& x) {
+    return reduction_of<value_t<Node>>(x, keep_extreme<Better>());
+}
+
+/// The index of the first least or greatest element; 0 if there is none. The host uses vectors to find the best number
+/// and then to search for it, which it cannot do while it carries indices.
+template <bool Greatest, class Node, class Compare>
+std::size_t first_extreme(Node x, Compare& compare, const char* operation) {
+    using T = value_t<Node>;
+    if constexpr (orders_numbers<Compare, T>) {
+        if (const survey found(x, operation); found.source() != nullptr && state_of(*found.source()).is_host()) {
+            auto best = extreme_value<better_t<Compare, T, Greatest>>(x);
+            run_alone(best, operation, nullptr);
+            const std::size_t index = best.result ? first_where(x == *best.result, operation) : 0;
+            return index != found.size() ? index : 0; // Only NaNs.
+        }
+    }
+    auto best = extreme_element<Greatest, false>(x, compare);
+    run_alone(best, operation, nullptr);
+    return best.result ? best.result->index : 0;
+}
+
 /// Finds which of a pass's runs holds the first or the last best number. It carries no indices, and so is several times
 /// faster than `extreme_element`, which then needs to look at that run alone.
 template <class Better, bool Last, class T>
-struct best_run final
-    : reduction_step<terminal<T>, combiner<T, call<extreme<Better>, placeholder<T, 0>, placeholder<T, 1>>>> {
+struct best_run final : decltype(extreme_value<Better>(std::declval<terminal<T>>())) {
     explicit best_run(const region& elements)
-        : best_run::reduction_step(terminal<T>(elements),
-                                   {make_call<extreme<Better>>(placeholder<T, 0>(), placeholder<T, 1>())}) {}
+        : best_run::reduction_step(extreme_value<Better>(terminal<T>(elements))) {}
 
     void finish(void* totals, std::size_t count) override {
         const T* const best = static_cast<T*>(totals);
-        const auto beats = [](T a, T b) {
-            return Better()(a, b) || (b != b && a == a);
-        }; // NOLINT(misc-redundant-expression)
+        // NOLINTNEXTLINE(misc-redundant-expression): a number beats a NaN.
+        const auto beats = [](T a, T b) { return Better()(a, b) || (b != b && a == a); };
         for (std::size_t i = 1; i < count; ++i)
             if (Last ? !beats(best[run], best[i]) : beats(best[i], best[run]))
                 run = i;
@@ -69,14 +94,14 @@ std::array<extent, sizeof...(Greatest)> narrowed(const sequence<In>& input, cons
     using T = iterator_value_t<In>;
     if constexpr (orders_numbers<Compare, T>) {
         const bool on_gpu = input.elements.context().properties().kind == contract::device_kind::gpu;
+        const auto find = [&](auto... runs) {
+            pass all(&kernel_name_for<decltype(runs)...>, {&runs...}, operation);
+            all.run();
+            return std::array{runs.within(all)...};
+        };
+        constexpr bool both = sizeof...(Greatest) == 2;
         if (input.size() > (on_gpu ? 4 * mib : 4 * host_chunk)) // It repays a second launch.
-            return [&](auto... runs) {
-                pass all(&kernel_name_for<decltype(runs)...>, {&runs...}, operation);
-                all.run();
-                return std::array{runs.within(all)...};
-            }(best_run <
-                       std::conditional_t<Greatest != is_descending<Compare, T>, operations::greater, operations::less>,
-                   Greatest && sizeof...(Greatest) == 2, T > (input.elements)...);
+            return find(best_run<better_t<Compare, T, Greatest>, (Greatest && both), T>(input.elements)...);
     }
     return {(static_cast<void>(Greatest), extent{0, input.size()})...};
 }
@@ -92,9 +117,7 @@ struct extreme_element_body {
     In operator()(const sequence<In>& input, Compare compare = {}) const {
         const char* operation = Greatest ? "max_element" : "min_element";
         const extent part = narrowed<Compare, Greatest>(input, operation)[0];
-        auto best = extreme_element<Greatest, false>(node_of(input, part), compare);
-        run_alone(best, operation, nullptr);
-        return best.result ? input.at(part.begin + best.result->index) : input.end();
+        return input.at(part.begin + first_extreme<Greatest>(node_of(input, part), compare, operation));
     }
 };
 

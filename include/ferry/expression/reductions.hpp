@@ -51,10 +51,17 @@ struct extreme {
     }
 };
 
+template <class Better>
+struct keep_extreme {
+    template <class A, class B>
+    auto operator()(const A& a, const B& b) const {
+        return make_call<extreme<Better>>(a, b);
+    }
+};
+
 template <class Better, class Operand, class T>
 auto deferred_extreme(Operand&& x, const T& when_empty) {
-    const auto keep = [](const auto& a, const auto& b) { return make_call<extreme<Better>>(a, b); };
-    return deferred_reduction<T>(std::forward<Operand>(x), keep, when_empty);
+    return deferred_reduction<T>(std::forward<Operand>(x), keep_extreme<Better>(), when_empty);
 }
 
 /// The magnitudes within which squares, and sums of up to 2^40 of them, neither overflow nor lose digits.

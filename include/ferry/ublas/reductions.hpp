@@ -46,10 +46,8 @@ auto reduced(stock::vector_norm_inf<E>*, const Node& x) {
 
 template <class E, class Node>
 std::size_t reduced(stock::vector_index_norm_inf<E>*, const Node& x) {
-    const std::less<> less;
-    auto best = extreme_element<true, false>(magnitudes(x), less);
-    run_alone(best, "index_norm_inf", nullptr);
-    return best.result ? best.result->index : 0;
+    std::less<> less;
+    return first_extreme<true>(magnitudes(x), less, "index_norm_inf");
 }
 
 /// As much of a vector expression as uBLAS's reductions use, over operands on the host.
