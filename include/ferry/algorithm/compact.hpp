@@ -6,7 +6,6 @@
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/scan_pass.hpp>
 #include <ferry/algorithm/staged_output.hpp>
-#include <ferry/expression/sinks.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -42,12 +41,13 @@ struct packing_store {
         const std::size_t before = exclusive_prefix<Count>().template at<Dense>(where);
         const bool chosen = inclusive_prefix<Count>().template at<Dense>(where) != before;
         T* place = target.address<T, Dense>(before);
+        alignas(T) std::byte discarded[sizeof(T)];
         if constexpr (Partitions) // The limit guards against a callable that does not give the same answer twice.
             place = target.address<T, Dense>(std::min<std::size_t>(
                 blend(chosen, before, front.value + where.index - before), target.elements.count - 1));
-        if constexpr (is_small_copy && !Partitions)
-            store_if(chosen, place, value.template at<Dense>(where));
-        else if (Partitions || chosen)
+        else if constexpr (is_small_copy) // A store that goes nowhere costs less than a mispredicted branch.
+            place = blend(chosen, place, reinterpret_cast<T*>(discarded));
+        if (Partitions || is_small_copy || chosen)
             ::new (static_cast<void*>(place)) T(value.template at<Dense>(where));
     }
     void emit(generator& out, const cursor& where) const {

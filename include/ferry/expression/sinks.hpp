@@ -45,13 +45,6 @@ auto store_to(const region& target, Value&& value) {
                                                                      converted<T>(std::forward<Value>(value))};
 }
 
-/// Without a branch: a store that goes nowhere costs less than a misprediction.
-template <class T>
-void store_if(bool condition, T* place, const T& value) {
-    alignas(T) std::byte discarded[sizeof(T)];
-    ::new (static_cast<void*>(blend(condition, place, reinterpret_cast<T*>(discarded)))) T(value);
-}
-
 /// `if (condition[i]) target[index[i]] = value[i]`. If it is `Checked`, an index out of range raises the fault.
 template <class Condition, class Index, class Value, bool Checked>
 struct scattered_store {
@@ -73,11 +66,6 @@ struct scattered_store {
 
     template <bool Dense>
     void run(const position& where) const {
-        if constexpr (!Checked && Index::harmless && Value::harmless && sizeof(element) <= 16) {
-            const bool wanted = condition.template at<Dense>(where);
-            const auto place = blend<std::uint64_t>(wanted, index.template at<Dense>(where), 0);
-            return store_if(wanted, target.address<element, Dense>(place), value.template at<Dense>(where));
-        }
         if (!condition.template at<Dense>(where))
             return;
         const std::uint64_t chosen = index.template at<Dense>(where);
