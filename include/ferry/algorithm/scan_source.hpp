@@ -158,6 +158,8 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         BARRIER();
 @chain@
 #if !TOTALS
+        { // A sink does not read what it overwrites, so a scan in place need not keep its input in registers.
+       @written registers@
         @T@ befores[ROUNDS];
         UNROLL for (u32 r = 0; r < ROUNDS; ++r) {
             const u32 slot = r * GROUP_SIZE + ITEM;
@@ -179,6 +181,7 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
             exclusive = inclusive;
         }
 @store tile@
+        }
 @cooperative@
 #endif
         carry = TILE_END;
@@ -196,7 +199,7 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
     const u32 e = 0;
     @T@ carry = initial;
     bool has_carry = !TOTALS && has_initial;
-    for (u64 j = 0; !TOTALS && j < GROUP; ++j) {
+    for (volatile u64 j = 0; !TOTALS && j < GROUP; ++j) { // PoCL 6.0 aborts while it optimises this for some operators.
         JOIN(carry, has_carry, carry, totals[j]);
         has_carry = true;
     }

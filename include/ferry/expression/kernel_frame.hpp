@@ -50,7 +50,7 @@ public:
     /// Completes a skeleton's gaps for the operands, and puts the definitions before it. Throws if the kernel needs
     /// double precision and the device lacks it.
     std::string source(generator& out, const std::string& skeleton, const context_state& context) const {
-        std::string parameters, macros, registers, wide_loads, loads, wide_stores, stores;
+        std::string parameters, macros, registers, written_registers, wide_loads, loads, wide_stores, stores;
         for (unsigned slot = 0; slot < all_.streams.size(); ++slot) {
             const operands::stream& each = all_.streams[slot];
             const std::size_t word = word_for(each);
@@ -78,6 +78,7 @@ public:
                 add(wide_stores, " EACH_VECTOR(@T@, @W@, @words@, EACH(v, VECTOR) both.elements[v] = x@@[r * VECTOR + "
                                  "v]; EACH(w, @words@) WORDS@@(r)[w] = both.words[w];)");
                 add(stores, " AT@@(i) = x@@[e];");
+                add(written_registers, " @T@ x@@[ELEMENTS];");
             }
         }
         for (unsigned slot = 0; slot < all_.constants.size(); ++slot)
@@ -93,6 +94,7 @@ public:
                                {"parameters", parameters + "u64 count, u64 run, u32 aligned, GLOBAL u8* results"},
                                {"shared", out.shared},
                                {"registers", registers},
+                               {"written registers", written_registers},
                                {"wide loads", wide_loads},
                                {"loads", loads},
                                {"wide stores", wide_stores},
