@@ -155,6 +155,8 @@ public:
     virtual bool sort(sort_job&) { return false; }
 
     virtual void finish() = 0;
+    /// Also waits for whatever else this queue's next command would, so that another queue may take over its memory.
+    virtual void settle() { finish(); }
     /// A null marker means that all work is complete.
     virtual std::unique_ptr<marker> mark() {
         finish();

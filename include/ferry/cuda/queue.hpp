@@ -156,7 +156,12 @@ public:
     void finish() override {
         const device_guard current(device_.ordinal());
         device_.check(cudaStreamSynchronize(stream_), "queued work");
-        // A blocking stream waits for the default stream only when it is given a command, and side queues never do.
+    }
+
+    /// A blocking stream waits for the default stream only when it is given a command.
+    void settle() override {
+        finish();
+        const device_guard current(device_.ordinal());
         if (follows_default_stream_ && cudaStreamQuery(cudaStreamLegacy) == cudaErrorNotReady)
             mark()->wait();
     }

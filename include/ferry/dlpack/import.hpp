@@ -62,7 +62,7 @@ struct imported {
         if (!tensor)
             return;
         if (!exiting)
-            memory->context().finish_quietly();
+            memory->context().settle_quietly();
         memory.reset(); // Waits for asynchronous transfers.
     }
 

@@ -72,7 +72,7 @@ public:
                 for (worker& background : state->shared_->workers)
                     background.drain();
                 if (state->completed_ != state->issued_)
-                    state->finish_quietly();
+                    state->settle_quietly();
             }
             exiting = true;
         });
@@ -96,10 +96,17 @@ public:
         completed_ = issued;
     }
 
+    /// Call before memory leaves this queue's order: for a side queue, another context or its owner.
+    void settle() {
+        const std::uint64_t issued = issued_;
+        queue_->settle();
+        completed_ = issued;
+    }
+
     /// For destructors. The error of a lost device comes back at the next call that can throw.
-    void finish_quietly() noexcept {
+    void settle_quietly() noexcept {
         try {
-            finish();
+            settle();
         } catch (const std::exception&) {
         }
     }

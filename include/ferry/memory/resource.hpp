@@ -28,7 +28,7 @@ public:
 
     void deallocate(handle block, std::size_t bytes, std::size_t alignment, const any_context& context) noexcept {
         if (!is_queue_ordered() && !detail::exiting)
-            detail::access::inner(context)->finish_quietly();
+            detail::access::inner(context)->settle_quietly();
         do_deallocate(block, bytes, alignment, context);
     }
 

@@ -70,7 +70,7 @@ private:
         };
         if (stage && !pinned() && attempt([&] {
                 if (aside == nullptr)
-                    device.finish();
+                    device.settle();
                 return pipeline(to_, from_, bytes_, aside).run();
             }))
             return record("staged", true);
@@ -88,7 +88,7 @@ private:
 
     void between_devices() {
         const profile_range shown(cause_);
-        from_.context->finish();
+        from_.context->settle();
         contract::queue& queue = to_.context->queue();
         device_state& source = from_.context->shared();
         device_state& target = to_.context->shared();
@@ -106,7 +106,7 @@ private:
             return record("bridge", false);
         // Staging gains nothing on a side whose memory is the host's, but its chunks still overlap the two copies.
         if ((staging_forced() || bytes_ >= staging_threshold) && attempt([&] {
-                to_.context->finish();
+                to_.context->settle();
                 return pipeline(to_, from_, bytes_, nullptr).run();
             }))
             return record("staged through the host", true);

@@ -91,7 +91,7 @@ private:
     bool open() {
         const place start = opened().open(how(), side_, result_.operation());
         if (!start.on_host())
-            start.context->finish(); // The ring's queue waits for no other.
+            start.context->settle(); // The ring's queue waits for no other.
         return end_.emplace(start, way_, chunk_).ready();
     }
 

@@ -125,6 +125,9 @@ void shared_row(library& lib, const device& on, const std::string& work, std::si
     r.enter(lib.name, trial{[&] { spread(task); }, right, {}, turns});
 }
 
+/// Until ferry counts it as idle again.
+inline void let_the_machine_rest() { std::this_thread::sleep_for(std::chrono::milliseconds(900)); }
+
 void company_rows(library& lib, const device& on, std::size_t count) {
     const std::string work = text("upload, transform and reduce, ", grouped(count));
     if (const row r{on, work + ", all cores busy"}) {
@@ -146,7 +149,7 @@ void company_rows(library& lib, const device& on, std::size_t count) {
         done = true;
         for (std::thread& rival : rivals)
             rival.join();
-        std::this_thread::sleep_for(std::chrono::milliseconds(700)); // Until the machine counts as idle again.
+        let_the_machine_rest();
     }
     shared_row(lib, on, work + ", in an OpenMP region of 8", count, [](const auto& task) {
 #pragma omp parallel for num_threads(8)
@@ -170,6 +173,8 @@ FERRY_SWEEP(conditions) {
     process_rows(lib, on);
     for (const std::size_t count : {std::size_t{1003}, std::size_t{1'000'003}})
         company_rows(lib, on, count);
+    if (library::is_ferry && row{on, "upload, transform and reduce, 1,000,003, on 8 threads"})
+        let_the_machine_rest();
 }
 
 } // namespace ferry::bench
