@@ -43,7 +43,8 @@ private:
 
 /// Calls `work` on every thread of a team, and rethrows the first exception when all have ended. `size` comes from
 /// `team_size`, which rarely changes, because OpenMP runtimes end and restart threads when it does. `alone` is how long
-/// one thread would take; by default, as long as the members' shares in a row.
+/// one thread would take; by default, as long as the members' shares in a row. It is never less than the longest share:
+/// one that is slow by itself, through page faults say, is no reason for a smaller team.
 inline void run_team([[maybe_unused]] std::size_t size, team_work work,
                      [[maybe_unused]] team_ledger::clock::duration alone = {}) {
 #ifdef _OPENMP
@@ -51,23 +52,22 @@ inline void run_team([[maybe_unused]] std::size_t size, team_work work,
         using clock = team_ledger::clock;
         std::exception_ptr failure;
         std::atomic<bool> failed{false};
-        clock::duration shares[2] = {}; // Of two members, in case one loses its core.
+        clock::rep in_a_row = 0;
+        clock::rep longest = 0;
         const clock::time_point start = clock::now();
-#pragma omp parallel num_threads(static_cast <int>(size))
+#pragma omp parallel num_threads(static_cast <int>(size)) reduction(+ : in_a_row) reduction(max : longest)
         try {
-            const auto member = static_cast<std::size_t>(omp_get_thread_num());
-            const clock::time_point arrived = member < 2 ? clock::now() : start;
-            work(member, static_cast<std::size_t>(omp_get_num_threads()));
-            if (member < 2)
-                shares[member] = clock::now() - arrived;
+            const clock::time_point arrived = clock::now();
+            work(static_cast<std::size_t>(omp_get_thread_num()), static_cast<std::size_t>(omp_get_num_threads()));
+            in_a_row = longest = (clock::now() - arrived).count();
         } catch (...) {
             if (!failed.exchange(true))
                 failure = std::current_exception();
         }
         if (failure)
             std::rethrow_exception(failure);
-        if (alone == clock::duration::zero())
-            alone = std::min(shares[0], 2 * shares[1]) * static_cast<int>(size);
+        alone =
+            alone == clock::duration::zero() ? clock::duration(in_a_row) : std::max(alone, clock::duration(longest));
         const clock::time_point end = clock::now();
         return team_ledger::instance().enter(alone - (end - start), end);
     }
