@@ -38,7 +38,10 @@ void enter_copy_limit(const row& r, const device& on, std::size_t traffic) {
         const contract::address target = detail::region_of(to).owner->memory().start().at;
         contract::queue& queue = ctx.native_queue();
         const auto copy = [&] {
-            queue.copy(target, source, bytes);
+            if (on.is_gpu || ctx.is<host_storage>())
+                queue.copy(target, source, bytes);
+            else
+                to = from; // An OpenCL CPU's own copy uses one thread.
             queue.finish();
         };
         known.try_emplace({on.name, bytes}, trial{copy, [&] { return to.back() == 1; }});

@@ -16,8 +16,15 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 START = "<!-- test/bench/report.py writes what follows. -->"
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "MiB": 1.0}
-LETTERS = {"Thrust": "T", "Thrust with a pool": "P", "Thrust, pinned": "P", "Boost.Compute": "B", "cuBLAS": "C",
-           "ViennaCL": "V", "serial STL": "S", "std::vector": "S", "stock uBLAS": "U"}
+LETTERS = {"Thrust": "T", "Thrust with a pool": "P", "Thrust, pinned": "P", "Boost.Compute": "B",
+           "Boost.Compute, pinned": "Q", "cuBLAS": "C", "ViennaCL": "V", "serial STL": "S", "std::vector": "S",
+           "stock uBLAS": "U"}
+LEGEND = """\
+A cell has ferry's figure; the peer's over ferry's, for the best peer and then for Thrust and ViennaCL; the percentage of
+the hardware's limit, which is a plain copy of as many bytes or a transfer from pinned memory; and the letter of a miss.
+
+T is Thrust, and P Thrust with a pool or pinned memory. B is Boost.Compute, and Q the same with pinned memory. C is
+cuBLAS, V ViennaCL, S the serial STL and U stock uBLAS."""
 
 
 @dataclass
@@ -102,7 +109,7 @@ def summary(rows: list[Row], devices: list[str]) -> list[str]:
         if ratios := against(rows, peer):
             means = times(statistics.geometric_mean(ratios)), times(statistics.median(ratios))
             lines.append(f"| {peer} | {len(ratios)} | {means[0]} | {means[1]} |")
-    lines += ["", "| Device | Rows with a peer | Over 10% slower than the best | With room for 2x | Of those, under 2x |",
+    lines += ["", "| Device | Rows with a peer | Over 10% slower | With room for 2x | Of those, under 2x |",
               "|---|---|---|---|---|"]
     for device in devices:
         own = [row for row in rows if row.device == device and row.ratios]
@@ -162,7 +169,8 @@ def main() -> int:
         return 0
 
     page = DOCS / "performance.md"
-    lines = [START, "", "## Summary", "", *summary(rows, devices), "", "## The table", "", *table(rows, devices), ""]
+    lines = [START, "", "## Summary", "", *summary(rows, devices), "", "## The table", "", LEGEND, "",
+             *table(rows, devices), ""]
     page.write_text(page.read_text().split(START)[0] + "\n".join(lines))
     draw(rows, devices, DOCS / "performance.png")
     unexplained = [row for row in missed if mark_of(row) == "?"]
