@@ -17,7 +17,9 @@ FERRY_DEVICE_TEST(folds_match_the_stl) {
         const auto from = a.begin() + 1;
         const auto odd = [](auto v) { return v | 1U; };
         const auto last = [](auto, auto b) { return b; };
+        const auto halves = [](auto p, auto q) { return ((p >> 16) * (q >> 16)) << 16 | ((p + q) & 0xFFFFU); };
         BOOST_TEST(ferry::reduce(first, x.end()) == std::accumulate(from, a.end(), 0U));
+        BOOST_TEST(ferry::reduce(first, x.end(), 0x10000U, halves) == std::accumulate(from, a.end(), 0x10000U, halves));
         BOOST_TEST(ferry::transform_reduce(first, x.end(), 3U, std::multiplies<>(), odd) ==
                    std::transform_reduce(from, a.end(), 3U, std::multiplies<>(), odd));
         BOOST_TEST(ferry::transform_reduce(first, x.end(), x.begin(), 1U) ==

@@ -100,9 +100,18 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
             @each first part@
 #endif
         } else {
-            for (u32 k = 0; k < left; ++k) {
+#if REDUCES
+            { // The first term is taken apart: PoCL 6.0 aborts for some operators if it has to do that itself.
+                const u64 i = base;
+                const bool first = true;
+               @registers@@loads@
+@body@
+               @stores@
+            }
+#endif
+            for (u32 k = REDUCES; k < left; ++k) {
                 const u64 i = base + k;
-                const bool first = k == 0;
+                const bool first = false;
                @registers@@loads@
 @body@
                @stores@
