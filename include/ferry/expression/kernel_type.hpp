@@ -43,7 +43,9 @@ struct kernel_type {
 
     constexpr bool is_integer() const { return kind <= unsigned_integer; }
     /// Whether the order of operations can change the last bits.
-    constexpr bool is_rounded() const { return kind == real || (inner != nullptr && inner->is_rounded()); }
+    constexpr bool is_rounded() const {
+        return kind == indexed ? inner->is_rounded() : kind == real || kind == complex;
+    }
     constexpr bool is_number() const { return kind <= complex; }
     /// Whether a kernel writes all of it, in pieces of at least 32 bits.
     constexpr bool is_whole_words() const { return is_number() && alignment >= 4; }
