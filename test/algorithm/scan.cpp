@@ -151,3 +151,12 @@ FERRY_DEVICE_TEST(long_float_scans_repeat_bit_for_bit) {
         BOOST_TEST((again == first));
     }
 }
+
+FERRY_DEVICE_TEST_IF(long_and_then_short_scans_use_their_own_kernels,
+                     huge() && ctx.properties().max_allocation > (std::size_t{5} << 30)) {
+    for (const std::size_t n : {(std::size_t{1} << 32) + 5, std::size_t{100'001}}) {
+        device_vector<std::int8_t> x(n, 1, ctx); // No other case scans this type.
+        ferry::inclusive_scan(x, x, std::bit_xor<>());
+        BOOST_TEST(static_cast<std::size_t>(ferry::count(x, 1)) == (n + 1) / 2);
+    }
+}

@@ -33,8 +33,11 @@ protected:
         const any_allocator& source = *all_.source();
         context_state& context = state_of(source);
         const work_shape shape(context.properties());
-        const kernel_frame frame = frame_for(shape);
         const bool chained = chains(shape);
+        // A group that waits for others has twice the tile, to keep as many bytes in flight, where that stays within
+        // 48 KiB. That depends on the count, so it is part of the kernel's name.
+        const bool doubled = chained && type_.size <= 8 && count_ <= UINT32_MAX;
+        const kernel_frame frame(all_, shape, appetite(doubled ? 2 : 1));
         const std::size_t run = chained ? frame.tile() : round_up(run_for(shape), frame.tile());
         const std::size_t earlier_runs = (count_ - 1) / run;
         const std::size_t posts = earlier_runs != 0 ? 2 * (earlier_runs + chain_levels) : 0;
@@ -49,7 +52,7 @@ protected:
         const std::uint32_t has_initial = initial != nullptr ? 1 : 0;
         const std::uint32_t report = total != nullptr ? 1 : 0;
         const auto launch = [&](stage which, std::size_t count) {
-            frame.launch(context, {name_, all_.variant() + which},
+            frame.launch(context, {name_, all_.variant() + which + (doubled ? 1 : 0)},
                          [&] { return source_for(frame, context, shape.wide, which); }, count, run, results.handle(),
                          {argument_of(totals_handle),
                           {initial != nullptr ? initial : zeros, type_.size},
@@ -75,11 +78,7 @@ private:
     static constexpr std::size_t chain_levels = 5;
     static constexpr std::size_t least_cpu_run = 64 * kib;
 
-    /// With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory. A group that
-    /// waits for others has twice the tile, to keep as many bytes in flight, where that stays within 48 KiB.
-    kernel_frame frame_for(const work_shape& shape) const {
-        return {all_, shape, appetite(chains(shape) && type_.size <= 8 && count_ <= UINT32_MAX ? 2 : 1)};
-    }
+    /// With at least 32 bytes reckoned for a term's share, the slots fit in 16 KiB of a group's memory.
     kernel_frame::appetite appetite(std::size_t scale) const {
         return {std::clamp<std::size_t>(32 / type_.size, 1, 4), 2 * type_.size, scale};
     }
