@@ -62,10 +62,7 @@ public:
     /// write what it has read for this index, or for the next.
     bool has_hazard(bool packs = false) const {
         const auto is_passed = [](const region& target, const stream& other) {
-            const region& read = other.elements;
-            return (other.elementwise || other.order == walk::behind) && read.owner == target.owner &&
-                   read.raw == target.raw && read.offset == target.offset && read.stride == target.stride &&
-                   read.width == target.width;
+            return (other.elementwise || other.order == walk::behind) && in_step(other.elements, target);
         };
         for (const stream& target : streams)
             for (const stream& other : streams)
@@ -126,13 +123,17 @@ public:
     std::atomic<bool> fault{false};
 
 private:
+    /// Whether element i of one is element i of the other, as far as both go.
+    static bool in_step(const region& a, const region& b) {
+        return a.owner == b.owner && a.raw == b.raw && a.offset == b.offset && a.stride == b.stride &&
+               a.width == b.width;
+    }
+
     void add(binding& node, const kernel_type& type, bool elementwise, bool written) {
         const region& mine = node.elements;
         meet(mine);
         const auto same = [&](const stream& other) {
-            const region& theirs = other.elements;
-            return theirs.owner == mine.owner && theirs.raw == mine.raw && theirs.offset == mine.offset &&
-                   theirs.stride == mine.stride && theirs.count == mine.count && other.type == &type &&
+            return in_step(other.elements, mine) && other.elements.count == mine.count && other.type == &type &&
                    other.elementwise == elementwise && other.order == node.order;
         };
         node.slot = static_cast<unsigned>(std::find_if(streams.begin(), streams.end(), same) - streams.begin());

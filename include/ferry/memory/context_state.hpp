@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -35,15 +36,9 @@ public:
     explicit context_state(std::shared_ptr<contract::queue> queue)
         : shared_(device_state::of(queue->device())), queue_(std::move(queue)),
           properties_(queue_->device()->properties()),
-          pool_({[this](std::size_t bytes) { return queue_->allocate(bytes, block_pool::alignment); },
-                 [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
-                 properties_.max_allocation},
+          pool_(queue_blocks([this](std::size_t bytes) { return queue_->allocate(bytes, block_pool::alignment); }),
                 properties_.memory / cache_share),
-          mailboxes_(
-              {[this](std::size_t bytes) { return queue_->allocate_mailbox(bytes); },
-               [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
-               properties_.max_allocation},
-              8 * mib) {}
+          mailboxes_(queue_blocks([this](std::size_t bytes) { return queue_->allocate_mailbox(bytes); }), 8 * mib) {}
 
     /// The same state for everyone who brings the same queue.
     static std::shared_ptr<context_state> of(const std::shared_ptr<contract::queue>& queue) {
@@ -160,6 +155,13 @@ public:
     std::atomic<std::size_t> bytes_in_use{0};
 
 private:
+    /// Blocks that go back to the queue.
+    block_pool::source queue_blocks(std::function<void*(std::size_t)> make) {
+        return {std::move(make),
+                [this](void* block, std::size_t bytes) { queue_->deallocate(block, bytes, block_pool::alignment); },
+                properties_.max_allocation};
+    }
+
     static registry<const contract::queue*, context_state>& all() {
         static immortal<registry<const contract::queue*, context_state>> states;
         return *states;
