@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+CAUSES = Path(__file__).with_name("causes.txt").read_text().splitlines()
 START = "<!-- test/bench/report.py writes what follows. -->"
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "MiB": 1.0}
 LETTERS = {"Thrust": "T", "Thrust with a pool": "P", "Thrust, pinned": "P", "Boost.Compute": "B",
@@ -78,7 +79,7 @@ def read_rows(files: list[Path]) -> list[Row]:
 
 def mark_of(row: Row) -> str:
     """The letter of the cause that docs/performance.md gives for a miss."""
-    for line in Path(__file__).with_name("causes.txt").read_text().splitlines():
+    for line in CAUSES:
         mark, pattern = line.split(maxsplit=1)
         if mark != "#" and re.search(pattern, f"{row.work} | {row.device}"):
             return mark
