@@ -94,6 +94,20 @@ FERRY_STORAGE_TEST(deduction_guides_find_the_element_and_the_storage) {
     EXPECT(holds(from_list, source));
 }
 
+FERRY_DEVICE_TEST(long_tails_shift_by_any_distance) {
+    ints model = counting(300'007);
+    device_vector<int> v(model, ctx);
+    for (const std::ptrdiff_t distance : {1, 7, 2048, 2049, 100'000}) {
+        const auto shift = [&](auto& x) {
+            x.insert(x.begin() + 5, static_cast<std::size_t>(distance), -1);
+            x.erase(x.begin() + 2, x.begin() + 2 + distance);
+        };
+        shift(v);
+        shift(model);
+        BOOST_TEST(holds(v, model));
+    }
+}
+
 FERRY_STORAGE_TEST(insert_and_erase_match_std) {
     const std::list<int> list = {7, 8, 9};
     EXPECT_AS_STD(index_in(v, v.insert(v.begin() + 2, 42)));

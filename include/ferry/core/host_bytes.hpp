@@ -55,6 +55,28 @@ inline void copy_host_bytes(void* to, const void* from, std::size_t bytes) {
     });
 }
 
+/// `memmove`. For a short distance each thread moves its own part, after the bytes that it would take from under a
+/// neighbour have been put aside.
+inline void move_host_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+    std::byte edges[16 * kib];
+    const auto distance = static_cast<std::size_t>(to < from ? from - to : to - from);
+    const std::size_t parts = std::min(
+        {team_size(bytes / thread_grain), bytes / thread_grain, sizeof edges / std::max<std::size_t>(distance, 1)});
+    if (parts < 2)
+        return static_cast<void>(std::memmove(to, from, bytes));
+    const auto start = [=](std::size_t part) { return part == parts ? bytes : bytes / parts * part; };
+    const auto edge = [=](std::size_t part) { return to < from ? start(part + 1) - distance : start(part); };
+    for (std::size_t part = 0; part < parts; ++part)
+        std::memcpy(edges + part * distance, from + edge(part), distance);
+    parallel_for(parts, 1, [&](extent mine) {
+        for (std::size_t part = mine.begin; part < mine.end; ++part) {
+            const std::size_t rest = start(part) + (to < from ? 0 : distance);
+            std::memmove(to + rest, from + rest, start(part + 1) - start(part) - distance);
+            std::memcpy(to + edge(part), edges + part * distance, distance);
+        }
+    });
+}
+
 /// The shortest prefix that, repeated, gives the whole pattern, trying powers of two: 1 for a zero of any type.
 inline std::size_t pattern_period(const void* pattern, std::size_t width) {
     const auto* bytes = static_cast<const unsigned char*>(pattern);

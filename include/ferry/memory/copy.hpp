@@ -33,10 +33,8 @@ inline copy_sides choose_sides(const region& to, const region& from) {
 /// Reads all of the source before it writes anything.
 inline void copy_overlapping(strided_place to, strided_place from, std::size_t count, std::size_t width,
                              const char* cause) {
-    if (to.start.on_host() && to.stride == width && from.stride == width) {
-        std::memmove(to.start.pointer(), from.start.pointer(), count * width);
-        return;
-    }
+    if (to.start.on_host() && to.stride == width && from.stride == width)
+        return move_host_bytes(to.start.pointer(), from.start.pointer(), count * width);
     const std::size_t distinct = from.stride == 0 ? 1 : count;
     const any_allocator* source = from.scratch_source;
     std::optional<allocation> scratch;
