@@ -110,6 +110,37 @@ FERRY_DEVICE_TEST(matrix_products_match_ublas_in_every_layout) {
     }
 }
 
+template <class T>
+static void check_changes_of_layout(const any_context& ctx) {
+    for (const auto& [rows, columns] : {std::pair{16U, 300U}, {65U, 129U}, {128U, 64U}, {3000U, 2U}}) {
+        BOOST_TEST_INFO_SCOPE(rows << " by " << columns << ", " << sizeof(T) << " bytes");
+        ublas::matrix<T> a(rows + 3, columns + 2);
+        for (std::size_t i = 0; i < a.data().size(); ++i)
+            a.data()[i] = static_cast<T>(static_cast<short>(i));
+        const ferry_matrix<T> x(a, ctx);
+        const ferry_matrix<T> block = trans(subrange(x, 1, rows + 1, 2, columns + 2));
+        BOOST_TEST((block.get_context() == ctx));
+        BOOST_TEST(matches(block, ublas::matrix<T>(trans(subrange(a, 1, rows + 1, 2, columns + 2)))));
+
+        ferry_matrix<T, ublas::column_major> other(a.size1(), a.size2(), ctx);
+        const T& held = other(rows, 1);
+        noalias(other) = x;
+        BOOST_TEST(held == a(rows, 1));
+        BOOST_TEST(matches(other, ublas::matrix<T, ublas::column_major>(a)));
+
+        ferry_matrix<T> elsewhere(host_context{});
+        elsewhere = trans(x);
+        elsewhere.migrate(ctx);
+        elsewhere = trans(elsewhere);
+        BOOST_TEST(matches(elsewhere, a));
+    }
+}
+
+FERRY_DEVICE_TEST(transposes_match_ublas) {
+    check_changes_of_layout<float>(ctx);
+    check_changes_of_layout<std::complex<double>>(ctx);
+}
+
 /// The sizes take the stack, a temporary, and the host's threads or a device.
 template <class Storage>
 static void check_reordering_statements(const context<Storage>& ctx) {

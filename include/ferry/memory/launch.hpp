@@ -102,14 +102,20 @@ contract::argument argument_of(const T& value) {
     return {&value, sizeof value}; // NOLINT(bugprone-sizeof-expression): a handle's own bytes are meant.
 }
 
-/// `launch_kernel` for a FOR_EACH over `count` steps, with the arguments written out.
+/// `launch_kernel` with the arguments written out.
+template <class MakeSource, class... Arguments>
+void launch_groups(context_state& context, kernel_key key, const char* cause, const MakeSource& make_source,
+                   std::size_t groups, const Arguments&... values) {
+    const contract::argument arguments[] = {argument_of(values)...};
+    launch_kernel(context, key, cause, make_source,
+                  {groups, work_shape(context.properties()).group_size, arguments, std::size(arguments)});
+}
+
+/// The same for a FOR_EACH over `count` steps.
 template <class MakeSource, class... Arguments>
 void launch_for_each(context_state& context, kernel_key key, const char* cause, const MakeSource& make_source,
                      std::size_t count, const Arguments&... values) {
-    const work_shape shape(context.properties());
-    const contract::argument arguments[] = {argument_of(values)...};
-    launch_kernel(context, key, cause, make_source,
-                  {shape.groups_for(count), shape.group_size, arguments, std::size(arguments)});
+    launch_groups(context, key, cause, make_source, work_shape(context.properties()).groups_for(count), values...);
 }
 
 /// Kernels take every size and offset in 64 bits.

@@ -140,7 +140,8 @@ private:
         bool stored = false;
         release();
         if constexpr (translates<E>() && is_matrix<E>)
-            stored = store_matrix<is_stored_by_rows<Base>()>(e, memory(), store);
+            stored = transposed_in_tiles<is_stored_by_rows<Base>()>(elements(), e) ||
+                     store_matrix<is_stored_by_rows<Base>()>(e, memory(), store);
         else if constexpr (translates<E>())
             stored = store_vector(e, memory(), store);
         if (!stored)

@@ -7,6 +7,7 @@
 #include <ferry/expression/assign.hpp>
 #include <ferry/ublas/host_loops.hpp>
 #include <ferry/ublas/locality.hpp>
+#include <ferry/ublas/transpose.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -123,6 +124,9 @@ bool update_matrix(M& m, const E& e) {
     if constexpr (translates<E>()) {
         if (assigned_on_host<Functor>(m, e))
             return true;
+        if constexpr (is_container<M> && std::is_same_v<Functor, stock::scalar_assign<T&, T>>)
+            if (transposed_in_tiles<by_rows>(m.data().vector(), e))
+                return true;
         const view target = view_of(m);
         return target.runs_forwards() && store_matrix<by_rows>(e, target.owner, [&](const auto& node) {
                    const auto value = functor<Functor>::apply(terminal<T>(target.covered()), node);
