@@ -35,6 +35,7 @@ inline void radix_sort(const sort_request& job, place keys, place values) {
     const std::size_t tile = shape.wide ? each * shape.group_size : 64 * kib;
     const std::size_t run = round_up(divide_up(count, (shape.wide ? 32 : 4) * shape.units), tile);
     const std::size_t groups = divide_up(count, run);
+    const bool alone = !shape.wide && groups == 1;
 
     // Everything that can run out is taken before a key moves.
     const allocation spare_keys(job.keys.allocator(), count * width, job.operation);
@@ -52,8 +53,8 @@ inline void radix_sort(const sort_request& job, place keys, place values) {
                         "\n#define HAS_VALUES ", value_width != 0 ? 1 : 0, "\n#define FLOATING ",
                         job.key_type->kind == kernel_type::real ? 1 : 0, "\n#define SIGNED ",
                         job.key_type->kind == kernel_type::signed_integer ? 1 : 0, "\n#define COUNTING ",
-                        counting ? 1 : 0, "\n#define EACH ", each, radix_common_source,
-                        shape.wide ? gpu_radix_source : cpu_radix_source);
+                        counting ? 1 : 0, "\n#define ALONE ", alone ? 1 : 0, "\n#define EACH ", each,
+                        radix_common_source, shape.wide ? gpu_radix_source : cpu_radix_source);
         };
         const std::uint64_t numbers[] = {key_halves[0].at.offset,
                                          key_halves[1].at.offset,
@@ -74,8 +75,11 @@ inline void radix_sort(const sort_request& job, place keys, place values) {
                                                 argument_of(numbers[5]),
                                                 argument_of(flip),
                                                 argument_of(shift)};
-        launch_kernel(context, {job.key_type, 2 * value_width + (counting ? 1 : 0)}, job.operation, source,
-                      {groups, shape.group_size, arguments, std::size(arguments)});
+        launch_kernel(context,
+                      {job.key_type, 4 * value_width + (alone      ? 2
+                                                        : counting ? 1
+                                                                   : 0)},
+                      job.operation, source, {groups, shape.group_size, arguments, std::size(arguments)});
     };
     // After each pass the keys and their values lie, whole, in the first halves.
     const auto bring_home = [&] {
@@ -86,11 +90,14 @@ inline void radix_sort(const sort_request& job, place keys, place values) {
     };
     try {
         for (std::uint32_t shift = 0; shift < 8 * width; shift += 8) {
-            launch(true, shift);
-            scan_pass(terminal<std::uint64_t>(table), combiner_of<std::uint64_t>(std::plus<>()),
-                      store_to<std::uint64_t>(table, exclusive_prefix<std::uint64_t>()), job.operation)
-                .run(0);
-            launch(false, shift);
+            if (!alone) {
+                launch(true, shift);
+                scan_pass(terminal<std::uint64_t>(table), combiner_of<std::uint64_t>(std::plus<>()),
+                          store_to<std::uint64_t>(table, exclusive_prefix<std::uint64_t>()), job.operation)
+                    .run(0);
+            }
+            if (!alone || shift == 0)
+                launch(false, shift);
             std::swap(key_halves[0], key_halves[1]);
             std::swap(value_halves[0], value_halves[1]);
         }

@@ -3,7 +3,7 @@
 
 // The kernels of one pass of a radix sort, which orders keys by the byte at `shift`. Each group owns a run of the keys.
 // COUNTING leaves how often each byte occurs in each run; a scan of those counts tells every group where its keys with
-// each byte go; then the groups move their keys there, in order.
+// each byte go; then the groups move their keys there, in order. A CPU's group that is ALONE does all of every pass.
 
 namespace ferry::detail {
 
@@ -26,8 +26,8 @@ FUNCTION u32 digit_of(key_t key, key_t flip, u32 shift) {
 }
 
 #define PARAMETERS \
-    GLOBAL const u8* keys_memory, u64 keys_offset, GLOBAL u8* sorted_keys_memory, u64 sorted_keys_offset, \
-    GLOBAL const u8* values_memory, u64 values_offset, GLOBAL u8* sorted_values_memory, u64 sorted_values_offset, \
+    GLOBAL u8* keys_memory, u64 keys_offset, GLOBAL u8* sorted_keys_memory, u64 sorted_keys_offset, \
+    GLOBAL u8* values_memory, u64 values_offset, GLOBAL u8* sorted_values_memory, u64 sorted_values_offset, \
     GLOBAL u64* counts, u64 count, u64 run, u64 wide_flip, u32 shift
 #define KEY(i) ((GLOBAL const key_t*)(keys_memory + keys_offset))[i]
 #define SORTED_KEY(i) ((GLOBAL key_t*)(sorted_keys_memory + sorted_keys_offset))[i]
@@ -40,18 +40,30 @@ FUNCTION u32 digit_of(key_t key, key_t flip, u32 shift) {
 )";
 
 inline constexpr const char* cpu_radix_source = R"(
+#define SWAP(T, name) { T const kept = name; name = sorted_##name; sorted_##name = kept; }
+
 KERNEL void ferry_kernel(PARAMETERS) {
+    const u64 end = END;
     u64 next[256];
-    for (u32 digit = 0; digit < 256; ++digit)
-        next[digit] = COUNTING ? 0 : COUNT(digit);
-    for (u64 i = BEGIN, end = END; i < end; ++i) {
-        const key_t key = KEY(i);
-        const u64 place = next[DIGIT(key)]++;
-        if (!COUNTING)
+    do {
+        for (u32 digit = 0; digit < 256; ++digit)
+            next[digit] = COUNTING || ALONE ? 0 : COUNT(digit);
+        for (u64 i = BEGIN; (COUNTING || ALONE) && i < end; ++i)
+            ++next[DIGIT(KEY(i))];
+        for (u64 digit = 0, before = 0; ALONE && digit < 256; ++digit) {
+            const u64 own = next[digit];
+            next[digit] = before;
+            before += own;
+        }
+        for (u64 i = BEGIN; !COUNTING && i < end; ++i) {
+            const key_t key = KEY(i);
+            const u64 place = next[DIGIT(key)]++;
             SORTED_KEY(place) = key;
-        if (!COUNTING && HAS_VALUES)
-            SORTED_VALUE(place) = VALUE(i);
-    }
+            if (HAS_VALUES)
+                SORTED_VALUE(place) = VALUE(i);
+        }
+        SWAP(GLOBAL u8*, keys_memory) SWAP(u64, keys_offset) SWAP(GLOBAL u8*, values_memory) SWAP(u64, values_offset)
+    } while (ALONE && (shift += 8) < 8 * sizeof(key_t));
     for (u32 digit = 0; COUNTING && digit < 256; ++digit)
         COUNT(digit) = next[digit];
 }
