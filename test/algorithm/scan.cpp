@@ -96,6 +96,32 @@ FERRY_DEVICE_TEST(copy_if_fits_structs_into_a_short_output_or_refuses) {
     BOOST_TEST(holds(y, [&](std::size_t i) { return all[3 * i]; }));
 }
 
+FERRY_DEVICE_TEST(structs_are_partitioned_and_compared_by_a_member) {
+    auto all = random_particles(9001);
+    device_vector<particle> x(all, ctx);
+    const auto middle = ferry::partition(x, [](auto p) { return p.member(&particle::charge) == 0; });
+    const auto expected =
+        std::stable_partition(all.begin(), all.end(), [](const particle& p) { return p.charge == 0; });
+    BOOST_TEST((middle - x.begin() == expected - all.begin()));
+    BOOST_TEST((x.to_host() == all));
+    const auto alike = [](auto p, auto q) { return p.member(&particle::charge) == q.member(&particle::charge); };
+    x.erase(ferry::unique(x, alike), x.end());
+    all.erase(
+        std::unique(all.begin(), all.end(), [](const particle& p, const particle& q) { return p.charge == q.charge; }),
+        all.end());
+    BOOST_TEST((x.to_host() == all));
+}
+
+FERRY_DEVICE_TEST(partition_loses_nothing_when_its_predicate_throws) {
+    const std::vector<int> a = random_values<int>(9001, 1, 0, 100);
+    device_vector<int> x(a, ctx);
+    const device_vector<int> table(50, 1, ctx);
+    BOOST_CHECK_THROW(ferry::partition(x, [&](auto v) { return gather(table, v) == 1; }), std::out_of_range);
+    BOOST_CHECK_THROW(ferry::partition(x, [](int v) { return v != 99 ? v < 50 : throw std::range_error("99"); }),
+                      std::range_error);
+    BOOST_TEST(x.to_host() == a);
+}
+
 FERRY_DEVICE_TEST(reduce_by_key_folds_each_run_in_order) {
     for (const std::size_t n : awkward_sizes)
         for (const double distinct : {1.001, 3.0}) {
@@ -128,7 +154,19 @@ FERRY_DEVICE_TEST(long_compaction_in_place_matches_the_stl) {
     a.erase(std::unique(a.begin(), a.end()), a.end());
     x.erase(ferry::remove_if(x, [](auto v) { return v == 1; }), x.end());
     a.erase(std::remove(a.begin(), a.end(), 1), a.end());
+    const auto low = [](auto v) { return v < 3; };
+    BOOST_TEST((ferry::partition(x, low) - x.begin() == std::stable_partition(a.begin(), a.end(), low) - a.begin()));
     BOOST_TEST((x.to_host() == a));
+}
+
+FERRY_DEVICE_TEST(long_compaction_by_key_matches_the_lengths_of_the_runs) {
+    constexpr std::size_t runs = 400'001;
+    const device_vector<unsigned> keys(indices<unsigned>(7 * runs) / 7U, ctx);
+    device_vector<unsigned> firsts(keys.size(), ctx);
+    device_vector<unsigned> sums(keys.size(), ctx);
+    BOOST_TEST((ferry::reduce_by_key(keys, keys, firsts, sums).second == sums.begin() + runs));
+    BOOST_TEST(holds(firsts, [](std::size_t i) { return i < runs ? i : 0; }));
+    BOOST_TEST(holds(sums, [](std::size_t i) { return i < runs ? 7 * i : 0; }));
 }
 
 FERRY_DEVICE_TEST(packing_in_place_reads_other_elements_first) {

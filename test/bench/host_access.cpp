@@ -26,7 +26,7 @@ void algorithm_row(const context<Storage>& ctx, const char* work, std::size_t st
     r.peer("std::vector", {[&] { algorithm(plain, expected); }, [] { return true; }, [&] { plain = data; }, steps});
 
     const device_vector<float, Storage> original(data, ctx);
-    device_vector<float, Storage> v(ctx);
+    device_vector<float, Storage> v(element_count, no_init, ctx);
     std::vector<float> out(element_count);
     r.ferry({[&] {
                  algorithm(v, out);
@@ -34,8 +34,8 @@ void algorithm_row(const context<Storage>& ctx, const char* work, std::size_t st
              },
              [&] { return v.to_host() == plain && out == expected; },
              [&] {
-                 if constexpr (std::is_same_v<Storage, host_storage>) // In this core's cache, as the peer's are.
-                     std::copy(data.begin(), data.end(), (v = original).begin());
+                 if constexpr (std::is_same_v<Storage, host_storage>) // By this thread alone, as the peer's is.
+                     std::copy(data.begin(), data.end(), v.begin());
                  else
                      v = original;
                  ctx.finish();

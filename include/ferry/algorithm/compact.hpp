@@ -3,6 +3,7 @@
 
 // The algorithms that move chosen elements together. A scan of the choices gives each its new place.
 
+#include <ferry/algorithm/predecessors.hpp>
 #include <ferry/algorithm/reduce.hpp>
 #include <ferry/algorithm/scan_pass.hpp>
 #include <ferry/algorithm/staged_output.hpp>
@@ -21,9 +22,9 @@ auto room_for(const sequence<In>& input, Out&& out, const Test& kept, const char
     return output_of(out, ample ? input.size() : count_where(input, kept, operation), operation);
 }
 
-/// Stores each chosen element after those chosen before it and, if it `Partitions`, the others likewise from `front`
-/// on. A kernel first collects a tile's in the group's memory: on a GPU so that neighbouring items write neighbouring
-/// elements, and on a CPU so that it need not branch.
+/// Stores each chosen element after those chosen before it and, if it `Partitions`, the others likewise in `rest` from
+/// `front` on. A kernel first collects a tile's in the group's memory: on a GPU so that neighbouring items write
+/// neighbouring elements, and on a CPU so that it need not branch.
 template <class Count, class T, class From, bool Partitions>
 struct packing_store {
     using element = decltype(converted<T>(std::declval<terminal<From>>()));
@@ -35,6 +36,7 @@ struct packing_store {
         value.visit(visitor, space);
         front.visit(visitor, space);
         visitor.write(target, kernel_type_of<T>, false);
+        visitor.write(rest, kernel_type_of<T>, false);
     }
     template <bool Dense>
     void run(const position& where) const {
@@ -43,8 +45,9 @@ struct packing_store {
         T* place = target.address<T, Dense>(before);
         alignas(T) std::byte discarded[sizeof(T)];
         if constexpr (Partitions) // The limit guards against a callable that does not give the same answer twice.
-            place = target.address<T, Dense>(std::min<std::size_t>(
-                blend(chosen, before, front.value + where.index - before), target.elements.count - 1));
+            place =
+                blend(chosen, place,
+                      rest.address<T, Dense>(std::min(front.value + where.index - before, rest.elements.count - 1)));
         else if constexpr (is_small_copy) // A store that goes nowhere costs less than a mispredicted branch.
             place = blend(chosen, place, reinterpret_cast<T*>(discarded));
         if (Partitions || is_small_copy || chosen)
@@ -53,6 +56,7 @@ struct packing_store {
     void emit(generator& out, const cursor& where) const {
         const auto written = [&](const char* source) {
             return fill_in(source, {{"at", generator::element(target.slot, where.at("place"))},
+                                    {"rest", generator::element(rest.slot, where.at("place"))},
                                     {"T", out.type_name(kernel_type_of<T>)},
                                     {"front", front.emit(out, where).name},
                                     {"partitions", Partitions ? "1" : "0"}});
@@ -66,13 +70,14 @@ struct packing_store {
     }
 
     binding target;
+    binding rest;
     element value;
     scalar<std::size_t> front;
 
 private:
     static constexpr const char* store_source = R"(if (@partitions@ || inclusive != exclusive) {
             const u64 place = inclusive != exclusive ? exclusive : @front@ + i - exclusive;
-            @at@ = )";
+            *(!@partitions@ || inclusive != exclusive ? &@at@ : &@rest@) = )";
     static constexpr const char* collect_source = R"(if (@partitions@ || !WIDE || inclusive != exclusive) {
             const u32 rank = (u32)(exclusive - carry); // Those that are not chosen go from the end down.
             kept[!@partitions@ || inclusive != exclusive ? rank : TILE - 1 - ((u32)(i - base) - rank)] = )";
@@ -86,36 +91,35 @@ private:
         }
         for (u32 j = WIDE ? ITEM : 0; @partitions@ && j < left - chosen; j += GROUP_SIZE) {
             const u64 place = @front@ + base - carry + j;
-            @at@ = kept[TILE - 1 - j];
+            @rest@ = kept[TILE - 1 - j];
         }
 )";
 };
 
-/// Packs the elements whose test holds, and returns how many do.
-template <bool Partitions, class In, class Test, class Out>
-std::size_t pack(const sequence<In>& input, const Test& test, const sequence<Out>& target, std::size_t front,
-                 const char* operation) {
-    using T = iterator_value_t<Out>;
-    return counting_to(input.size(), [&](auto zero) {
-        return staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
-            using count = decltype(zero);
-            staged_output output(target.writable(), input.elements, overlaps, operation);
-            scan_pass scan(converted<count>(over(input.node(), test)), combiner_of<count>(std::plus<>()),
-                           packing_store<count, T, iterator_value_t<In>, Partitions>{
-                               {output.elements()}, converted<T>(input.node()), scalar(front)},
-                           operation);
-            if (scan.has_hazard() && (Partitions || !scan.pack_in_place()))
-                return {};
-            const std::size_t chosen = scan.total(zero);
-            output.commit(Partitions ? input.size() : chosen);
-            return chosen;
-        });
-    });
+/// The scan whose total is the number of elements that pass the test.
+template <class Count, class T, bool Partitions, class In, class Test>
+auto packing_scan(const sequence<In>& input, const Test& test, const region& target, const region& rest,
+                  std::size_t front, const char* operation) {
+    return scan_pass(converted<Count>(over(input.node(), test)), combiner_of<Count>(std::plus<>()),
+                     packing_store<Count, T, iterator_value_t<In>, Partitions>{
+                         {target}, {rest}, converted<T>(input.node()), scalar(front)},
+                     operation);
 }
 
 template <class In, class Test, class Out>
 auto compact(const sequence<In>& input, const Test& kept, const sequence<Out>& target, const char* operation) {
-    return target.at(pack<false>(input, kept, target, 0, operation));
+    return target.at(counting_to(input.size(), [&](auto zero) {
+        return staging_if_needed([&](bool overlaps) -> std::optional<std::size_t> {
+            staged_output output(target.writable(), input.elements, overlaps, operation);
+            auto scan = packing_scan<decltype(zero), iterator_value_t<Out>, false>(input, kept, output.elements(),
+                                                                                   output.elements(), 0, operation);
+            if (scan.has_hazard() && !scan.pack_in_place())
+                return {};
+            const std::size_t chosen = scan.total(zero);
+            output.commit(chosen);
+            return chosen;
+        });
+    }));
 }
 
 /// True for each element that starts a run of equal ones.
@@ -149,8 +153,27 @@ struct unique_body {
 struct partition_body {
     template <class In, class Predicate>
     In operator()(const sequence<In>& all, Predicate predicate) const {
+        const char* operation = "partition";
+        if (all.size() == 0)
+            return all.first;
         const auto test = traced_test(predicate, all.node());
-        return all.at(pack<true>(all, test, all, count_where(all, test, "partition"), "partition"));
+        scratch_buffer scratch(all.elements.allocator(), all.size(), all.elements.width, operation);
+        const region spare = scratch.elements();
+        return all.at(counting_to(all.size(), [&](auto zero) -> std::size_t {
+            const auto scan_into = [&](const region& target, std::size_t front) {
+                return packing_scan<decltype(zero), iterator_value_t<In>, true>(all, test, target, spare, front,
+                                                                                operation);
+            };
+            if (auto scan = scan_into(all.writable(), 0); !scan.may_throw() && scan.pack_in_place()) {
+                const std::size_t chosen = scan.total(zero);
+                detail::copy(all.elements.part(chosen, all.size() - chosen), spare.part(0, all.size() - chosen),
+                             operation);
+                return chosen;
+            }
+            const std::size_t chosen = scan_into(spare, count_where(all, test, operation)).total(zero);
+            detail::copy(all.elements, spare, operation);
+            return chosen;
+        }));
     }
 };
 

@@ -53,7 +53,7 @@ protected:
         const std::uint32_t report = total != nullptr ? 1 : 0;
         const auto launch = [&](stage which, std::size_t count) {
             frame.launch(context, {name_, all_.variant() + which + (doubled ? 1 : 0)},
-                         [&] { return source_for(frame, context, shape.wide, which); }, count, run, results.handle(),
+                         [&] { return source_for(frame, context, shape, which); }, count, run, results.handle(),
                          {argument_of(totals_handle),
                           {initial != nullptr ? initial : zeros, type_.size},
                           argument_of(has_initial),
@@ -96,12 +96,13 @@ private:
         return alone ? count_ : std::max(divide_up(count_, 8 * shape.units), least_cpu_run);
     }
 
-    std::string source_for(const kernel_frame& frame, const context_state& context, bool wide, stage which) const {
+    std::string source_for(const kernel_frame& frame, const context_state& context, const work_shape& shape,
+                           stage which) const {
         generator out;
         std::string value;
         const std::string term = out.capture([&] { value = emit_term(out).name; });
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
-        const std::string skeleton = fill_in(wide ? gpu_scan_source : cpu_scan_source,
+        const std::string skeleton = fill_in(shape.wide ? gpu_scan_source : cpu_scan_source,
                                              {{"chain", which == whole_chain ? chain_source : ""},
                                               {"walk", cpu_walk_source},
                                               {"step", cpu_step_source},
@@ -114,8 +115,8 @@ private:
         return frame.source(out,
                             text("#define ADDS ", adds_ ? 1 : 0, "\n#define ROUNDED ", type_.is_rounded() ? 1 : 0,
                                  "\n#define TOTALS ", which == only_totals ? 1 : 0, "\n#define CHAINED ",
-                                 which == whole_chain ? 1 : 0, "\n#define LEVELS ", chain_levels, scan_join_source,
-                                 skeleton),
+                                 which == whole_chain ? 1 : 0, "\n#define LEVELS ", chain_levels, "\n#define AHEAD ",
+                                 shape.units / 2, scan_join_source, skeleton),
                             context);
     }
 

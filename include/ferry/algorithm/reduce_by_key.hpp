@@ -24,7 +24,7 @@ std::optional<std::size_t> fold_runs(const Starts& starts, const terminal<Key>& 
     const auto begins = index_part(inclusive_prefix<pair>()) != run;
     auto store_key = scatter_to<KeyOut, false>(keys_out, begins, run, keys);
     auto store_value =
-        scatter_to<ValueOut, false>(values_out, begins && run != Count{0}, run - Count{1}, value_part(before));
+        scatter_to<ValueOut, false>(values_out, !is_first() && begins, run - Count{1}, value_part(before));
     scan_pass scan(make_call<make_indexed>(converted<Count>(starts), values), combiner,
                    both_sinks<decltype(store_key), decltype(store_value)>{store_key, store_value}, operation);
     if (scan.has_hazard())

@@ -80,6 +80,8 @@ public:
     }
 
     bool has_hazard() const { return all_.has_hazard(); }
+    /// Whether a user's callable or index can end a run with an exception.
+    bool may_throw() const { return !on_device || !all_.checks.empty(); }
 
     /// For a sink that writes at or before its own index, and so only what has been read if the scan keeps its order.
     /// Returns false if a hazard would remain, or if keeping the order would be slow.

@@ -81,6 +81,16 @@ inline constexpr const char* gpu_scan_source = R"(
 #define TILE_END row_starts[ROWS]
 #define SLOT(s) slots[(s) + (s) / 32] // Skewed, so that the rows start in different memory banks.
 
+// While groups wait for each other, memory would idle. So each asks for the tile of one that starts a little later.
+#ifdef PREFETCH
+#define FETCH(first, size) \
+    UNROLL for (u32 k = 0; k < TILE * size; k += 128 * GROUP_SIZE) \
+        if (k + 128 * ITEM < TILE * size) \
+            PREFETCH(first + (base + AHEAD * TILE) * size + k + 128 * ITEM)
+#else
+#define FETCH(first, size)
+#endif
+
 KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
     SHARED @T@ slots[ROUNDS * GROUP_SIZE + ROUNDS * GROUP_SIZE / 32];
     SHARED @T@ row_totals[ROWS];
@@ -107,15 +117,24 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         JOIN(carry, has_carry, carry, slots[0]);
         has_carry = true;
     }
-    const u64 end = min(count, (GROUP + 1) * run);
-    u64 base = GROUP * run;
+    u64 base = GROUP * (CHAINED ? TILE : run);
+    const u64 end = min(count, base + (CHAINED ? TILE : run));
     do {
-        const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
-        const bool whole = aligned && left == TILE;
+        const bool plain = aligned && (TOTALS || base + TILE < count); // The last run needs no total.
+#if CHAINED
+        if (aligned && base + (AHEAD + 1) * TILE <= count) {@fetches@ }
+        // A second copy of the code, with no bounds and no strides, has a quarter of the instructions.
+        UNROLL for (u32 whole = 0; whole < 2; ++whole) if (whole == plain) {
+        const bool DENSE = whole;
+#else
+        {
+        const bool whole = plain;
+#endif
+        const u32 left = TOTALS || DENSE ? TILE : (u32)min(end - base, (u64)TILE);
 @load tile@
         // Places past the end count as zeros. They come after every real element, so they reach no prefix.
         @T@ terms[ELEMENTS] = {0};
-        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) {
+        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (DENSE || PLACE(e) < left) {
             const u64 i = base + PLACE(e);
 @term@
             JOIN(terms[e], e % VECTOR != 0, terms[e - (e != 0)], @value@);
@@ -170,13 +189,13 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
                 JOIN(befores[r], has_carry || slot >= ROW, befores[r], SLOT(slot - 1));
         }
         @T@ exclusive, inclusive;
-        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (PLACE(e) < left) {
+        UNROLL for (u32 e = 0; e < ELEMENTS; ++e) if (DENSE || PLACE(e) < left) {
             const u64 i = base + PLACE(e);
             if (e % VECTOR == 0)
                 exclusive = befores[e / VECTOR];
             JOIN(inclusive, has_carry || PLACE(e) >= VECTOR, befores[e / VECTOR], terms[e]);
 @sink@
-            if (report && i == count - 1)
+            if (!DENSE && report && i == count - 1)
                 *(GLOBAL @T@*)(results + @flag@) = inclusive;
             exclusive = inclusive;
         }
@@ -184,6 +203,7 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
         }
 @cooperative@
 #endif
+        }
         carry = TILE_END;
         has_carry = true;
     } while (!CHAINED && (base += TILE) < end);

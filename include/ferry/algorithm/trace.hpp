@@ -91,15 +91,6 @@ auto over(const Input& input, Node&& node) {
     return make_call<first_operand>(std::forward<Node>(node), input);
 }
 
-/// The element before each one. The caller must not evaluate it for the first.
-template <class T>
-auto predecessors(terminal<T> node) {
-    node.source.order = walk::behind;
-    return look_up<false>(std::move(node), element_index() - std::size_t{1});
-}
-
-inline auto is_first() { return element_index() == std::size_t{0}; }
-
 /// `x == value`, for a value of any type.
 template <class T>
 auto equals(const T& value) {

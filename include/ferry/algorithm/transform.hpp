@@ -3,6 +3,7 @@
 
 // The algorithms that give each element a value of its own: each is one assignment.
 
+#include <ferry/algorithm/predecessors.hpp>
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/trace.hpp>
 #include <ferry/expression/assign.hpp>

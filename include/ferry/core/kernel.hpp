@@ -6,6 +6,7 @@
 //
 //   KERNEL, FUNCTION         introduce the entry point and a helper
 //   RESIDENT(n)              before a kernel's name, hints that n groups should fit on a compute unit at once
+//   PREFETCH(p)              optional; starts to bring the 128 bytes around p into the device's shared cache
 //   GLOBAL, LOCAL            qualify pointers to device memory and to a group's memory
 //   SHARED                   declares a variable in a group's memory
 //   BARRIER()                makes the whole group wait and see its writes to that memory

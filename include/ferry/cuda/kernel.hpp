@@ -15,6 +15,7 @@ inline constexpr const char* dialect = R"(
 #define KERNEL extern "C" __global__
 #define FUNCTION static __device__ __forceinline__
 #define RESIDENT(n) __launch_bounds__(GROUP_SIZE, n)
+#define PREFETCH(p) asm volatile("prefetch.global.L2 [%0];" :: "l"(p))
 #define GLOBAL
 #define LOCAL
 #define SHARED __shared__

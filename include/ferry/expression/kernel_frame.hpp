@@ -50,7 +50,7 @@ public:
     /// Completes a skeleton's gaps for the operands, and puts the definitions before it. Throws if the kernel needs
     /// double precision and the device lacks it.
     std::string source(generator& out, const std::string& skeleton, const context_state& context) const {
-        std::string parameters, macros, registers, written_registers, wide_loads, loads, wide_stores, stores;
+        std::string parameters, macros, registers, written_registers, fetches, wide_loads, loads, wide_stores, stores;
         for (unsigned slot = 0; slot < all_.streams.size(); ++slot) {
             const operands::stream& each = all_.streams[slot];
             const std::size_t word = word_for(each);
@@ -73,6 +73,7 @@ public:
                 add(wide_loads, " EACH_VECTOR(@T@, @W@, @words@, EACH(w, @words@) both.words[w] = WORDS@@(r)[w]; "
                                 "EACH(v, VECTOR) x@@[r * VECTOR + v] = both.elements[v];)");
                 add(loads, " x@@[e] = AT@@(i);");
+                add(fetches, " FETCH(memory@@ + offset@@, sizeof(@T@));");
             }
             if (each.written) {
                 add(wide_stores, " EACH_VECTOR(@T@, @W@, @words@, EACH(v, VECTOR) both.elements[v] = x@@[r * VECTOR + "
@@ -95,6 +96,7 @@ public:
                                {"shared", out.shared},
                                {"registers", registers},
                                {"written registers", written_registers},
+                               {"fetches", fetches},
                                {"wide loads", wide_loads},
                                {"loads", loads},
                                {"wide stores", wide_stores},
@@ -114,9 +116,9 @@ public:
             const std::size_t first = each.order == walk::backwards ? each.elements.count - 1 : 0;
             for (const std::size_t number : {each.start.at.offset + first * each.elements.stride, each.elements.stride})
                 arguments.push_back({&numbers.push_back(number), sizeof(std::uint64_t)});
-            if (shape_.wide ? each.elementwise && (each.order == walk::backwards || !each.elements.dense() ||
-                                                   misalignment(each.start, word_for(each)) != 0)
-                            : !each.elements.dense())
+            const bool in_words = shape_.wide && each.elementwise;
+            if (!each.elements.dense() ||
+                (in_words && (each.order == walk::backwards || misalignment(each.start, word_for(each)) != 0)))
                 aligned = 0;
         }
         for (const operands::constant_argument& each : all_.constants)
@@ -144,8 +146,8 @@ private:
 #else
 #define UNROLL_FOUR
 #endif
-// A skeleton may shadow this for a loop that has found every operand dense.
-enum { DENSE = 0 };
+// A skeleton shadows these where it has found every operand dense, and where a whole tile is PACKED in registers.
+enum { DENSE = 0, whole = 0 };
 // Where in its tile an item's element e lies, when it has VECTOR neighbours in each round.
 #define PACKED(e) (((e) / VECTOR * GROUP_SIZE + ITEM) * VECTOR + (e) % VECTOR)
 #define EACH(k, n) UNROLL for (u32 k = 0; k < (n); ++k)

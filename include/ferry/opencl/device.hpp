@@ -42,7 +42,7 @@ public:
         if (has_extension(native, "cl_khr_device_uuid"))
             clGetDeviceInfo(native.id(), device_uuid, properties_.uuid.size(), properties_.uuid.data(), nullptr);
         properties_.groups_start_in_order = native.get_info<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia;
-        properties_.dialect = dialect;
+        properties_.dialect = text(dialect, has_extension(native, "cl_nv_compiler_options") ? nvidia_dialect : "");
         properties_.compiler =
             text(native.name(), '\n', native.version(), '\n', native.driver_version(), '\n', compiler_.options());
         properties_.compute_units = native.compute_units();

@@ -37,6 +37,11 @@ typedef ulong u64;
 typedef uint4 word16;
 )";
 
+/// What NVIDIA's compiler adds.
+inline constexpr const char* nvidia_dialect = R"(
+#define PREFETCH(p) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(p))
+)";
+
 struct kernel final : contract::kernel {
     explicit kernel(const compute::program& program) : native(program, contract::kernel_name) {}
 
@@ -47,7 +52,8 @@ struct kernel final : contract::kernel {
 /// Builds kernels for one device of one context.
 class compiler {
 public:
-    compiler(cl_context context, const compute::device& device) : context_(context), device_(device.id()) {
+    compiler(cl_context context, const compute::device& device)
+        : context_(context), device_(device.id()), limits_registers_(has_extension(device, "cl_nv_compiler_options")) {
         // Division and square root are otherwise allowed to be a few units in the last place off.
         if ((device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !=
             0)
@@ -61,25 +67,29 @@ public:
         cl_int status = CL_SUCCESS;
         const compute::program program(clCreateProgramWithSource(context_, 1, &characters, nullptr, &status), false);
         check(status, "creating a kernel", name);
-        if (!link(program))
+        // OpenCL C cannot say RESIDENT. This leaves room for four groups of 256.
+        const bool resident = limits_registers_ && source.find("void RESIDENT(4)") != std::string::npos;
+        const std::string options = options_ + (resident ? " -cl-nv-maxrregcount=64" : "");
+        if (!link(program, options.c_str()))
             fail<error>("a kernel failed to build on ", name, ":\n",
                         program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, compute::device(device_)), "\n",
                         source);
-        binary = binary_of(program);
+        binary = options + '\0' + binary_of(program); // A driver may compile again as it loads.
         return std::make_unique<kernel>(program);
     }
 
     std::unique_ptr<kernel> load(const std::string& binary) const {
-        const std::size_t size = binary.size();
-        const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+        const std::size_t start = binary.find('\0') + 1;
+        const std::size_t size = binary.size() - start;
+        const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data()) + start;
         const compute::program program(
             clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, nullptr), false);
-        return program.get() != nullptr && link(program) ? std::make_unique<kernel>(program) : nullptr;
+        return program.get() != nullptr && link(program, binary.c_str()) ? std::make_unique<kernel>(program) : nullptr;
     }
 
 private:
-    bool link(const compute::program& program) const {
-        return clBuildProgram(program.get(), 1, &device_, options_.c_str(), nullptr, nullptr) == CL_SUCCESS;
+    bool link(const compute::program& program, const char* options) const {
+        return clBuildProgram(program.get(), 1, &device_, options, nullptr, nullptr) == CL_SUCCESS;
     }
 
     /// A program has a slot for each device of its context, and only ours is filled.
@@ -98,6 +108,7 @@ private:
 
     cl_context context_;
     cl_device_id device_;
+    bool limits_registers_;
     std::string options_ = "-w";
 };
 
