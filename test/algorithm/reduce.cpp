@@ -87,6 +87,8 @@ FERRY_DEVICE_TEST(extreme_elements_break_ties_as_the_stl_does) {
     const device_vector<float> equals({NAN, NAN, 0.0F, -0.0F}, ctx);
     BOOST_TEST((ferry::min_element(equals) == equals.begin() + 2));
     BOOST_TEST((ferry::max_element(equals.begin(), equals.begin() + 2) == equals.begin()));
+    BOOST_TEST((ferry::minmax_element(equals, std::greater<>()) == std::pair(equals.begin() + 2, equals.begin() + 3)));
+    BOOST_TEST((ferry::minmax_element(equals.begin(), equals.begin() + 2).second == equals.begin() + 1));
 }
 
 FERRY_DEVICE_TEST(structs_are_searched_by_member_or_on_the_host) {

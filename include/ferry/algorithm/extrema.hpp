@@ -8,6 +8,7 @@
 #include <ferry/expression/reductions.hpp>
 #include <ferry/expression/search.hpp>
 
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -61,6 +62,16 @@ std::size_t first_extreme(Node x, Compare& compare, const char* operation) {
     auto best = extreme_element<Greatest, false>(x, compare);
     run_alone(best, operation, nullptr);
     return best.result ? best.result->index : 0;
+}
+
+/// Likewise for the last of the greatest, of fewer than 2^32 numbers on the host. Of only NaNs it is the last.
+template <class Compare, class T>
+std::size_t last_greatest(const terminal<T>& x, const char* operation) {
+    auto best = extreme_value<better_t<Compare, T, true>>(x);
+    run_alone(best, operation, nullptr);
+    const T greatest = *best.result;
+    return std::isnan(greatest) ? x.source.elements.count - 1
+                                : max_value(where(x == greatest, indices<std::uint32_t>(), 0U));
 }
 
 /// Finds which of a pass's runs holds the first or the last best number. It carries no indices, and so is several times
@@ -126,6 +137,10 @@ struct minmax_element_body {
     std::pair<In, In> operator()(const sequence<In>& input, Compare compare = {}) const {
         const char* operation = "minmax_element";
         const auto [low, high] = narrowed<Compare, false, true>(input, operation);
+        if constexpr (orders_numbers<Compare, iterator_value_t<In>>)
+            if (input.size() != 0 && input.elements.context().is_host())
+                return {input.at(low.begin + first_extreme<false>(node_of(input, low), compare, operation)),
+                        input.at(high.begin + last_greatest<Compare>(node_of(input, high), operation))};
         auto least = extreme_element<false, false>(node_of(input, low), compare);
         auto greatest = extreme_element<true, true>(node_of(input, high), compare);
         run_steps(operation, nullptr, least, greatest);
