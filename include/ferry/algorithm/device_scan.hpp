@@ -1,7 +1,17 @@
 #ifndef FERRY_ALGORITHM_DEVICE_SCAN_HPP
 #define FERRY_ALGORITHM_DEVICE_SCAN_HPP
 
-#include <ferry/algorithm/scan_source.hpp>
+// A scan on a device. Each group owns a run of the input, and needs the fold of the runs before it.
+//
+// Where groups start in order, a run is one tile, and a group waits for the totals that earlier ones post (CHAINED).
+// Elsewhere no group may wait for another: a first launch (TOTALS) leaves each run's total in `totals`, and the second
+// goes through the input again.
+//
+// Either way operands are combined in order, and in a tree that does not depend on timing. No identity is needed:
+// whether anything comes before an element follows from its position.
+
+#include <ferry/algorithm/cpu_scan_source.hpp>
+#include <ferry/algorithm/gpu_scan_source.hpp>
 #include <ferry/expression/kernel_frame.hpp>
 #include <ferry/expression/mailbox.hpp>
 
@@ -9,6 +19,11 @@
 #include <cstring>
 
 namespace ferry::detail {
+
+inline constexpr const char* scan_join_source = R"(
+// out = a, if there is an a, combined with b.
+#define JOIN(out, has_a, a, b) do { if (has_a) COMBINE(out, a, b); else (out) = (b); } while (0)
+)";
 
 /// The untyped part of a scan: its operands, and its launches on a device.
 class device_scan {
@@ -102,8 +117,12 @@ private:
         std::string value;
         const std::string term = out.capture([&] { value = emit_term(out).name; });
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
+        // A sink that collects its output takes memory from the first-level cache, so it is better off with fewer
+        // groups.
         const std::string skeleton = fill_in(shape.wide ? gpu_scan_source : cpu_scan_source,
-                                             {{"chain", which == whole_chain ? chain_source : ""},
+                                             {{"tile", gpu_tile_source},
+                                              {"chain", which == whole_chain ? chain_source : ""},
+                                              {"resident", out.shared.empty() ? "4" : "3"},
                                               {"walk", cpu_walk_source},
                                               {"step", cpu_step_source},
                                               {"T", out.type_name(type_)},

@@ -1,7 +1,7 @@
 #ifndef FERRY_ALGORITHM_HOST_SORT_HPP
 #define FERRY_ALGORITHM_HOST_SORT_HPP
 
-// Sorting on the host's threads: numbers by their bytes, and anything else by sorting parts and merging them.
+// Sorts numbers on the host's threads, by their bytes.
 
 #include <ferry/core/host_bytes.hpp>
 #include <ferry/core/parallel.hpp>
@@ -14,24 +14,6 @@
 #include <vector>
 
 namespace ferry::detail {
-
-template <bool Stable, class T, class Compare>
-void parallel_sort(T* first, std::size_t count, const Compare& compare) {
-    constexpr std::size_t least_part = 2 * kib; // Takes about 100 microseconds.
-    const std::size_t parts =
-        floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size(count / 256)));
-    const auto edge = [&](std::size_t part) { return first + std::min(count, part * divide_up(count, parts)); };
-    for (std::size_t span = 1; span <= parts; span *= 2)
-        parallel_for(parts / span, 1, [&](extent mine) {
-            for (std::size_t part = mine.begin * span; part < mine.end * span; part += span)
-                if (span != 1)
-                    std::inplace_merge(edge(part), edge(part + span / 2), edge(part + span), compare);
-                else if constexpr (Stable)
-                    std::stable_sort(edge(part), edge(part + 1), compare);
-                else
-                    std::sort(edge(part), edge(part + 1), compare);
-        });
-}
 
 /// A stable radix sort, with NaNs last and the two zeros equal. Each key has `ValueWidth` bytes of value.
 template <class Key, std::size_t ValueWidth>

@@ -30,7 +30,7 @@ struct predecessors : expression<predecessors<T>, T> {
 
     /// A GPU's item has most of them in registers.
     symbol emit(generator& out, const cursor& where) const {
-        const std::string held = text("whole && e % VECTOR != 0 ? x", own.source.slot, "[e - (e != 0)] : ");
+        const std::string held = text("packed && e % VECTOR != 0 ? x", own.source.slot, "[e - (e != 0)] : ");
         return out.let(kernel_type_of<T>, where.in_registers ? held : "",
                        generator::element(behind.source.slot, where.at(where.index + " - 1")));
     }

@@ -87,20 +87,20 @@ public:
         if (out.uses_double && !context.properties().has_double)
             fail<error>(all_.operation(), ": ", context.name(),
                         " has no double precision; use float elements and float constants such as 2.0f");
-        return text(
-            "#define VECTOR ", vector_, "\n#define ROUNDS ", rounds_, "\n#define TILE ", tile(), common, macros,
-            out.definitions,
-            fill_in(skeleton, {{"load tile", load_tile},
-                               {"store tile", store_tile},
-                               {"parameters", parameters + "u64 count, u64 run, u32 aligned, GLOBAL u8* results"},
-                               {"shared", out.shared},
-                               {"registers", registers},
-                               {"written registers", written_registers},
-                               {"fetches", fetches},
-                               {"wide loads", wide_loads},
-                               {"loads", loads},
-                               {"wide stores", wide_stores},
-                               {"stores", stores}}));
+        return text("#define VECTOR ", vector_, "\n#define ROUNDS ", rounds_, "\n#define TILE ", tile(), common, macros,
+                    out.definitions,
+                    fill_in(skeleton, {{"load tile", load_tile},
+                                       {"store tile", store_tile},
+                                       {"parameters",
+                                        parameters + "u64 count, u64 run, u32 dense, u32 aligned, GLOBAL u8* results"},
+                                       {"shared", out.shared},
+                                       {"registers", registers},
+                                       {"written registers", written_registers},
+                                       {"fetches", fetches},
+                                       {"wide loads", wide_loads},
+                                       {"loads", loads},
+                                       {"wide stores", wide_stores},
+                                       {"stores", stores}}));
     }
 
     /// Gives each group `run` of the `count` elements. The streams must be open on the device.
@@ -110,21 +110,22 @@ public:
         small_vector<std::uint64_t, 16> numbers;
         small_vector<contract::argument, 48> arguments;
         numbers.reserve(2 * all_.streams.size());
+        const std::uint32_t dense = all_.all_dense() ? 1 : 0;
         std::uint32_t aligned = 1;
         for (const operands::stream& each : all_.streams) {
             arguments.push_back({&each.start.at.handle, sizeof(void*)});
             const std::size_t first = each.order == walk::backwards ? each.elements.count - 1 : 0;
             for (const std::size_t number : {each.start.at.offset + first * each.elements.stride, each.elements.stride})
                 arguments.push_back({&numbers.push_back(number), sizeof(std::uint64_t)});
-            const bool in_words = shape_.wide && each.elementwise;
-            if (!each.elements.dense() ||
-                (in_words && (each.order == walk::backwards || misalignment(each.start, word_for(each)) != 0)))
+            if (each.elementwise && (each.order == walk::backwards || !each.elements.dense() ||
+                                     misalignment(each.start, word_for(each)) != 0))
                 aligned = 0;
         }
         for (const operands::constant_argument& each : all_.constants)
             arguments.push_back({each.value, each.type->size});
         const std::uint64_t sizes[] = {count, run};
-        arguments.append({argument_of(sizes[0]), argument_of(sizes[1]), argument_of(aligned), argument_of(results)});
+        arguments.append({argument_of(sizes[0]), argument_of(sizes[1]), argument_of(dense), argument_of(aligned),
+                          argument_of(results)});
         arguments.append(more);
         launch_kernel(context, key, all_.operation(), make_source,
                       {divide_up(count, run), shape_.group_size, arguments.data(), arguments.size()});
@@ -146,8 +147,8 @@ private:
 #else
 #define UNROLL_FOUR
 #endif
-// A skeleton shadows these where it has found every operand dense, and where a whole tile is PACKED in registers.
-enum { DENSE = 0, whole = 0 };
+// A skeleton shadows these where it has found every operand dense, and where its places are PACKED.
+enum { DENSE = 0, packed = 0 };
 // Where in its tile an item's element e lies, when it has VECTOR neighbours in each round.
 #define PACKED(e) (((e) / VECTOR * GROUP_SIZE + ITEM) * VECTOR + (e) % VECTOR)
 #define EACH(k, n) UNROLL for (u32 k = 0; k < (n); ++k)

@@ -26,7 +26,7 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
     @each total@
     for (u64 base = start + GROUP * run; base < end; base += SPAN) {
         const u32 left = (u32)min(end - base, (u64)SPAN);
-        const bool whole = !COOPERATIVE && aligned && left == TILE;
+        const bool whole = !COOPERATIVE && aligned && left == TILE, packed = whole;
 @load tile@
         const u64 i = base + row;
 @cooperative@
@@ -75,7 +75,7 @@ KERNEL void ferry_kernel(@parameters@, u64 start, u32 lanes, u32 interleaved) {
     for (u64 base = start + GROUP * run; base < end; base += TILE) {
         const u32 left = (u32)min(end - base, (u64)TILE);
         @each part@
-        if (aligned && left == TILE) {
+        if (dense && left == TILE) {
             enum { DENSE = 1 };
 #if REDUCES
             @each parts@

@@ -12,7 +12,6 @@
 
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cstring>
 #include <future>
 #include <memory>
@@ -119,7 +118,8 @@ private:
         const auto work = [this](std::size_t member, std::size_t) {
             if (member == 0)
                 lead();
-            copy_while([&] { return member < wanted_threads() && needs_help(); });
+            while (member < wanted_threads() && needs_help())
+                copy_or_pause();
         };
         run_team(team_size(bytes_ / thread_grain), work, std::chrono::nanoseconds(bytes_ / bytes_per_nanosecond));
     }
@@ -143,7 +143,8 @@ private:
         const std::size_t threads = std::min({cores * 3 / 4, wanted_threads(), divide_up(bytes_, min_chunk)});
         for (std::size_t i = 1; i < threads; ++i)
             jobs[i - 1].done = crew.threads[i - 1].submit([this, &opposite, spare = i >= cores / 2] {
-                copy_while([&] { return needs_help() && (!spare || opposite.idle.load(std::memory_order_relaxed)); });
+                while (needs_help() && (!spare || opposite.idle.load(std::memory_order_relaxed)))
+                    copy_or_pause();
             });
         lead();
     }
@@ -169,7 +170,8 @@ private:
             }
             if (const std::size_t chunk = step - fetching - copying; step >= fetching + copying) {
                 std::atomic<std::size_t>& copied = copied_[chunk % staging::slots];
-                copy_while([&] { return copied.load(std::memory_order_acquire) != span_of(chunk).size(); });
+                while (copied.load(std::memory_order_acquire) != span_of(chunk).size())
+                    copy_or_pause();
                 copied.store(0, std::memory_order_relaxed);
                 out_.start(chunk, span_of(chunk).size());
             }
@@ -182,24 +184,21 @@ private:
         return !finished_.load(std::memory_order_relaxed) && claimed_.load(std::memory_order_relaxed) < bytes_;
     }
 
-    /// On a busy machine, a thread that yields loses a whole time slice. So it first waits as long as a chunk can take.
-    template <class Condition>
-    void copy_while(const Condition& wanted) {
-        using clock = std::chrono::steady_clock;
-        constexpr std::chrono::microseconds patience{400};
-        for (clock::time_point worked = clock::now(); wanted();)
-            if (copy_a_piece())
-                worked = clock::now();
-            else if (clock::now() - worked > patience)
-                std::this_thread::yield();
+    /// On a busy machine a thread that yields loses a time slice, which is longer than a short transfer. The team's
+    /// ledger deals with a spinning team that has too few cores, but not in a long transfer or aside.
+    void pause() const {
+        if (aside_ != nullptr || bytes_ >= long_upload)
+            return std::this_thread::yield();
+#ifdef __SSE2__
+        _mm_pause();
+#endif
     }
 
-    /// Returns false if none is open.
-    bool copy_a_piece() {
+    void copy_or_pause() {
         std::size_t begin = claimed_.load(std::memory_order_relaxed);
         do {
             if (begin >= opened_.load(std::memory_order_acquire))
-                return false;
+                return pause();
         } while (!claimed_.compare_exchange_weak(begin, begin + piece_bytes, std::memory_order_relaxed));
         const std::size_t size = std::min(piece_bytes, bytes_ - begin);
         if (out_.on_host() ? bytes_ >= streaming_threshold : bytes_ < long_upload)
@@ -207,7 +206,6 @@ private:
         else
             std::memcpy(out_.at(begin), in_.at(begin), size);
         copied_[begin / chunk_ % staging::slots].fetch_add(size, std::memory_order_release);
-        return true;
     }
 
     std::size_t bytes_;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ferry::detail::opencl {
@@ -67,9 +68,7 @@ public:
         cl_int status = CL_SUCCESS;
         const compute::program program(clCreateProgramWithSource(context_, 1, &characters, nullptr, &status), false);
         check(status, "creating a kernel", name);
-        // OpenCL C cannot say RESIDENT. This leaves room for four groups of 256.
-        const bool resident = limits_registers_ && source.find("void RESIDENT(4)") != std::string::npos;
-        const std::string options = options_ + (resident ? " -cl-nv-maxrregcount=64" : "");
+        const std::string options = options_ + register_limit(source);
         if (!link(program, options.c_str()))
             fail<error>("a kernel failed to build on ", name, ":\n",
                         program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, compute::device(device_)), "\n",
@@ -88,6 +87,16 @@ public:
     }
 
 private:
+    /// OpenCL C cannot say RESIDENT(n), but NVIDIA's compiler takes it as an option. A unit has 256 registers for each
+    /// item of one group, and deals them in eights.
+    std::string register_limit(const std::string& source) const {
+        constexpr std::string_view hint = "void RESIDENT(";
+        const std::size_t at = source.find(hint);
+        if (!limits_registers_ || at == std::string::npos)
+            return {};
+        return text(" -cl-nv-maxrregcount=", 256 / (source[at + hint.size()] - '0') / 8 * 8);
+    }
+
     bool link(const compute::program& program, const char* options) const {
         return clBuildProgram(program.get(), 1, &device_, options, nullptr, nullptr) == CL_SUCCESS;
     }

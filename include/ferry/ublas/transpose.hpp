@@ -19,9 +19,9 @@ inline constexpr const char* transpose_source = R"(
         if (line = (k + ITEM) / SIDE, place = (k + ITEM) % SIDE, top + r < rows && left + c < columns)
 
 KERNEL void ferry_kernel(GLOBAL u8* to, u64 to_offset, GLOBAL const u8* from, u64 from_offset, u64 column_step,
-                         u64 rows, u64 columns, u32 tiles_down) {
+                         u64 rows, u64 columns, u32 tiles_across) {
     SHARED element tile[SIDE][SIDE + 1]; // Padded, so that a column lies in different memory banks.
-    const u64 top = (u64)((u32)GROUP % tiles_down) * SIDE, left = (u64)((u32)GROUP / tiles_down) * SIDE;
+    const u64 top = (u64)((u32)GROUP / tiles_across) * SIDE, left = (u64)((u32)GROUP % tiles_across) * SIDE;
     EACH_PLACE(c, r)
         tile[c][r] = ((GLOBAL const element*)(from + from_offset))[(left + c) * column_step + top + r];
     BARRIER();
@@ -63,7 +63,7 @@ inline void transpose(const region& target, const view& source, const kernel_typ
         static const char name = 0;
         launch_groups(target.context(), {&name, type.size * 16 + unit}, operation, make_source, tile_count(source),
                       out.handle, u64(out.offset), in.handle, u64(in.offset), u64(source.step2), u64(source.size1),
-                      u64(source.size2), static_cast<std::uint32_t>(divide_up(source.size1, length)));
+                      u64(source.size2), static_cast<std::uint32_t>(divide_up(source.size2, length)));
     });
 }
 

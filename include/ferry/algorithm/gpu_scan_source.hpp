@@ -1,21 +1,9 @@
-#ifndef FERRY_ALGORITHM_SCAN_SOURCE_HPP
-#define FERRY_ALGORITHM_SCAN_SOURCE_HPP
+#ifndef FERRY_ALGORITHM_GPU_SCAN_SOURCE_HPP
+#define FERRY_ALGORITHM_GPU_SCAN_SOURCE_HPP
 
-// The kernels of a scan. Each group owns a run of the input, and needs the fold of the runs before it.
-//
-// Where groups start in order, a run is one tile, and a group waits for the totals that earlier ones post (CHAINED).
-// Elsewhere no group may wait for another: a first launch (TOTALS) leaves each run's total in `totals`, and the second
-// goes through the input again.
-//
-// Either way operands are combined in order, and in a tree that does not depend on timing. No identity is needed:
-// whether anything comes before an element follows from its position.
+// A scan's kernel for a GPU. device_scan.hpp says how its groups work together.
 
 namespace ferry::detail {
-
-inline constexpr const char* scan_join_source = R"(
-// out = a, if there is an a, combined with b.
-#define JOIN(out, has_a, a, b) do { if (has_a) COMBINE(out, a, b); else (out) = (b); } while (0)
-)";
 
 /// Turns a tile's total into the `carry` before it. The tiles are the leaves of a tree with 32 children to a node, and
 /// the last tile under a node posts the node's total. So a tile needs the earlier siblings of itself and its ancestors.
@@ -91,12 +79,13 @@ inline constexpr const char* gpu_scan_source = R"(
 #define FETCH(first, size)
 #endif
 
-KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
+KERNEL void RESIDENT(@resident@) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
     SHARED @T@ slots[ROUNDS * GROUP_SIZE + ROUNDS * GROUP_SIZE / 32];
     SHARED @T@ row_totals[ROWS];
     SHARED @T@ row_starts[ROWS + 1];
     SHARED @T@ posted[CHAINED ? 32 * LEVELS : 1];
 @shared@
+    enum { packed = 1 };
     @T@ own[ROUNDS] = {0};
     @T@ carry = initial;
     bool has_carry = !TOTALS && has_initial;
@@ -120,17 +109,29 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
     u64 base = GROUP * (CHAINED ? TILE : run);
     const u64 end = min(count, base + (CHAINED ? TILE : run));
     do {
-        const bool plain = aligned && (TOTALS || base + TILE < count); // The last run needs no total.
 #if CHAINED
-        if (aligned && base + (AHEAD + 1) * TILE <= count) {@fetches@ }
-        // A second copy of the code, with no bounds and no strides, has a quarter of the instructions.
-        UNROLL for (u32 whole = 0; whole < 2; ++whole) if (whole == plain) {
-        const bool DENSE = whole;
-#else
-        {
-        const bool whole = plain;
+        if (dense && base + (AHEAD + 1) * TILE <= count) {@fetches@ }
+        // A tile with no bounds and no strides takes a quarter of the instructions.
+        if (dense && aligned && end < count) {
+            enum { DENSE = 1, whole = 1, left = TILE };
+@tile@
+        } else
 #endif
-        const u32 left = TOTALS || DENSE ? TILE : (u32)min(end - base, (u64)TILE);
+        {
+            const u32 left = TOTALS ? TILE : (u32)min(end - base, (u64)TILE); // The last run needs no total.
+            const bool whole = aligned && left == TILE;
+@tile@
+        }
+        carry = TILE_END;
+        has_carry = true;
+    } while (!CHAINED && (base += TILE) < end);
+    if (TOTALS && ITEM == 0)
+        totals[GROUP] = carry;
+}
+)";
+
+/// Scans the tile at `base`, which has `left` elements, and runs the sink on it.
+inline constexpr const char* gpu_tile_source = R"(
 @load tile@
         // Places past the end count as zeros. They come after every real element, so they reach no prefix.
         @T@ terms[ELEMENTS] = {0};
@@ -202,84 +203,6 @@ KERNEL void RESIDENT(4) ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initi
 @store tile@
         }
 @cooperative@
-#endif
-        }
-        carry = TILE_END;
-        has_carry = true;
-    } while (!CHAINED && (base += TILE) < end);
-    if (TOTALS && ITEM == 0)
-        totals[GROUP] = carry;
-}
-)";
-
-inline constexpr const char* cpu_scan_source = R"(
-#define TILE_END inclusive
-KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_initial, u32 report) {
-@shared@
-    const u32 e = 0;
-    @T@ carry = initial;
-    bool has_carry = !TOTALS && has_initial;
-    for (volatile u64 j = 0; !TOTALS && j < GROUP; ++j) { // PoCL 6.0 aborts while it optimises this for some operators.
-        JOIN(carry, has_carry, carry, totals[j]);
-        has_carry = true;
-    }
-
-    const u64 end = min(count, (GROUP + 1) * run);
-    for (u64 base = GROUP * run; base < end; base += TILE) {
-        const u32 left = (u32)min(end - base, (u64)TILE);
-        @T@ within = {0};
-        @T@ exclusive = carry, inclusive = carry;
-        if (aligned) {
-            enum { DENSE = 1 };
-@walk@
-        } else {
-@walk@
-        }
-@cooperative@
-        if (TOTALS)
-            JOIN(inclusive, has_carry, carry, within);
-        carry = inclusive;
-        has_carry = true;
-    }
-    if (TOTALS)
-        totals[GROUP] = carry;
-    else if (report && end == count)
-        *(GLOBAL @T@*)(results + @flag@) = carry;
-}
-)";
-
-/// The first element is taken apart, so that the loop has no choice in its chain of dependent operations.
-inline constexpr const char* cpu_walk_source = R"(
-#if TOTALS && ADDS
-#pragma clang loop vectorize(enable) interleave_count(4) // A sum's order is free, and it starts from zero.
-            for (u32 k = 0; k < left; ++k) {
-#else
-            {
-                const u32 k = 0;
-                enum { FIRST = 1 };
-@step@
-            }
-            for (u32 k = 1; k < left; ++k) {
-#endif
-                enum { FIRST = 0 };
-@step@
-            }
-)";
-
-inline constexpr const char* cpu_step_source = R"(
-                const u64 i = base + k;
-               @registers@@loads@
-@term@
-                // Where there is rounding, a tile is summed from its own start, so small terms survive a large carry.
-                JOIN(within, !FIRST, within, @value@);
-#if !TOTALS
-                if (ROUNDED)
-                    JOIN(inclusive, has_carry, carry, within);
-                else
-                    JOIN(inclusive, has_carry || !FIRST, inclusive, @value@);
-@sink@
-               @stores@
-                exclusive = inclusive;
 #endif
 )";
 
