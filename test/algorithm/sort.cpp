@@ -117,6 +117,21 @@ FERRY_DEVICE_TEST(any_other_comparator_sorts_on_the_host) {
     BOOST_TEST((x.to_host() == a && keys == x && values == x));
 }
 
+#ifdef _OPENMP
+FERRY_DOMAIN_TEST("host", long_merges_are_stable_on_a_team_of_any_size) {
+    const int usual = omp_get_max_threads();
+    const auto by_last_digit = [](int p, int q) { return p % 10 < q % 10; };
+    for (const int threads : {16, 5, 1, usual}) {
+        omp_set_num_threads(threads);
+        auto a = random_values<int>(1'050'003, 1, 0, 100'000); // Long enough to get every thread on a busy machine.
+        device_vector<int> x(a, ctx);
+        ferry::stable_sort(x, by_last_digit);
+        std::stable_sort(a.begin(), a.end(), by_last_digit);
+        BOOST_TEST((x.to_host() == a), threads << " threads");
+    }
+}
+#endif
+
 FERRY_DEVICE_TEST(scratch_comes_from_the_vectors_resource_and_its_lack_loses_nothing) {
     const auto a = random_values<int>(6000, 1);
     limiting_resource resource(a.size() * sizeof(int));

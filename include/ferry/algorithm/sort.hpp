@@ -3,6 +3,7 @@
 
 #include <ferry/algorithm/host_sort.hpp>
 #include <ferry/algorithm/library_sort.hpp>
+#include <ferry/algorithm/merge_sort.hpp>
 #include <ferry/algorithm/radix_sort.hpp>
 #include <ferry/algorithm/sequence.hpp>
 #include <ferry/algorithm/staged_output.hpp>
@@ -114,7 +115,7 @@ struct sort_body {
             });
         } else {
             on_host_as_fallback<T>(all.writable(), true, operation, [&](T* first, T* last) {
-                parallel_sort<Stable>(first, static_cast<std::size_t>(last - first), compare);
+                merge_sort<Stable>(first, static_cast<std::size_t>(last - first), compare);
             });
         }
     }
@@ -128,8 +129,8 @@ struct sort_body {
             std::vector<std::size_t> positions(keys.count);
             std::iota(positions.begin(), positions.end(), std::size_t{0});
             on_host_as_fallback<const Key>(keys, false, operation, [&](const Key* key, const Key*) {
-                parallel_sort<true>(positions.data(), positions.size(),
-                                    [&](std::size_t a, std::size_t b) { return compare(key[a], key[b]); });
+                merge_sort<true>(positions.data(), positions.size(),
+                                 [&](std::size_t a, std::size_t b) { return compare(key[a], key[b]); });
             });
             scratch_buffer order(keys.allocator(), keys.count, sizeof(std::size_t), operation);
             scratch_buffer moved_keys(keys.allocator(), keys.count, keys.width, operation);
