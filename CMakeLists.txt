@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.25)
-project(ferry VERSION 0.2.0 DESCRIPTION "One STL container for host, OpenCL and CUDA memory" LANGUAGES CXX)
+project(ferry VERSION 0.2.1 DESCRIPTION "One STL container for host, OpenCL and CUDA memory" LANGUAGES CXX)
 
 option(FERRY_BUILD_TESTS "The tests, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})

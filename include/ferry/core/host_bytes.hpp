@@ -49,6 +49,8 @@ inline void copy_piece(void* to, const void* from, std::size_t bytes, std::size_
 }
 
 inline void copy_host_bytes(void* to, const void* from, std::size_t bytes) {
+    if (bytes != 0 && bytes < 4 * thread_grain) // It is in this core's cache, and done before a team would be awake.
+        return static_cast<void>(std::memcpy(to, from, bytes));
     parallel_for(bytes, thread_grain, [=](extent part) {
         copy_piece(static_cast<std::byte*>(to) + part.begin, static_cast<const std::byte*>(from) + part.begin,
                    part.size(), bytes);

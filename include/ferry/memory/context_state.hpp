@@ -85,18 +85,10 @@ public:
     std::uint64_t stamp() { return ++issued_; }
     bool is_complete(std::uint64_t stamp) const { return stamp <= completed_; }
 
-    void finish() {
-        const std::uint64_t issued = issued_;
-        queue_->finish();
-        completed_ = issued;
-    }
+    void finish() { complete_by(&contract::queue::finish); }
 
     /// Call before memory leaves this queue's order: for a side queue, another context or its owner.
-    void settle() {
-        const std::uint64_t issued = issued_;
-        queue_->settle();
-        completed_ = issued;
-    }
+    void settle() { complete_by(&contract::queue::settle); }
 
     /// For destructors. The error of a lost device comes back at the next call that can throw.
     void settle_quietly() noexcept {
@@ -155,6 +147,12 @@ public:
     std::atomic<std::size_t> bytes_in_use{0};
 
 private:
+    void complete_by(void (contract::queue::*wait)()) {
+        const std::uint64_t issued = issued_;
+        (*queue_.*wait)();
+        completed_ = issued;
+    }
+
     /// Blocks that go back to the queue.
     block_pool::source queue_blocks(std::function<void*(std::size_t)> make) {
         return {std::move(make),

@@ -44,7 +44,7 @@ public:
         properties_.groups_start_in_order = native.get_info<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia;
         properties_.dialect = text(dialect, has_extension(native, "cl_nv_compiler_options") ? nvidia_dialect : "");
         properties_.compiler =
-            text(native.name(), '\n', native.version(), '\n', native.driver_version(), '\n', compiler_.options());
+            text(native.name(), '\n', native.version(), '\n', native.driver_version(), '\n', compiler_.description());
         properties_.compute_units = native.compute_units();
         properties_.max_group_size = native.max_work_group_size();
         properties_.has_double = native.get_info<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG) != 0;

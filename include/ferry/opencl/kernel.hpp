@@ -40,7 +40,7 @@ typedef uint4 word16;
 
 /// What NVIDIA's compiler adds.
 inline constexpr const char* nvidia_dialect = R"(
-#define PREFETCH(p) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(p))
+#define PREFETCH(p) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"((u64)(p)))
 )";
 
 struct kernel final : contract::kernel {
@@ -61,7 +61,8 @@ public:
             options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
 
-    const std::string& options() const { return options_; }
+    /// For the cache's key: the options, and the layout of a `binary`.
+    std::string description() const { return options_ + "\noptions, NUL, program"; }
 
     std::unique_ptr<kernel> build(const std::string& source, std::string& binary, const std::string& name) const {
         const char* characters = source.c_str();
