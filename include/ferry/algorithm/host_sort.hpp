@@ -72,7 +72,7 @@ private:
     }
 
     /// An unsigned number that is ordered as the keys are to be.
-    static bits rank(bits value, bits flip) {
+    static bits rank_of(bits value, bits flip) {
         if constexpr (std::is_floating_point_v<Key>) {
             constexpr bits infinity = (sign - 1) & all_ones << (std::numeric_limits<Key>::digits - 1);
             const bits magnitude = value & (sign - 1);
@@ -82,7 +82,7 @@ private:
             return static_cast<bits>(value ^ (std::is_signed_v<Key> ? sign : 0) ^ flip);
         }
     }
-    bits rank(bits value) const { return rank(value, flip_); }
+    bits rank(bits value) const { return rank_of(value, flip_); }
 
     void insert_from(std::size_t next) {
         for (std::byte spare[sizeof(Key) + ValueWidth]; next < count_; ++next) {
@@ -105,7 +105,7 @@ private:
                 for (std::size_t part = mine.begin, by = shift, order = flip; part < mine.end; ++part) {
                     std::size_t* const next = places[part].data();
                     for (std::size_t i = part * share, end = std::min(count, i + share); i < end; ++i)
-                        use(next[rank(key(source, i), static_cast<bits>(order)) >> by & 255U]++, i);
+                        use(next[rank_of(key(source, i), static_cast<bits>(order)) >> by & 255U]++, i);
                 }
             });
         };
