@@ -34,10 +34,12 @@ KERNEL void ferry_kernel(@parameters@, GLOBAL @T@* totals, @T@ initial, u32 has_
         carry = inclusive;
         has_carry = true;
     }
-    if (TOTALS)
-        totals[GROUP] = carry;
-    else if (report && end == count)
-        *(GLOBAL @T@*)(results + @flag@) = carry;
+    const @T@ total = carry;
+    if (TOTALS) {
+        totals[GROUP] = total;
+    } else if (report && end == count) {
+@report@
+    }
 }
 )";
 

@@ -25,6 +25,12 @@ inline constexpr const char* scan_join_source = R"(
 #define JOIN(out, has_a, a, b) do { if (has_a) COMBINE(out, a, b); else (out) = (b); } while (0)
 )";
 
+/// Runs once, where `total` is the fold of everything.
+inline constexpr const char* scan_report_source = R"(
+@finale@
+        *(GLOBAL @T@*)(results + @flag@) = total;
+)";
+
 /// The untyped part of a scan: its operands, and its launches on a device.
 class device_scan {
 protected:
@@ -35,6 +41,7 @@ protected:
     /// Defines COMBINE, and writes the statements for the term, whose variable it returns.
     virtual symbol emit_term(generator& out) const = 0;
     virtual void emit_sink(generator& out, const cursor& where) const = 0;
+    virtual void emit_finale(generator& out, const cursor& where) const = 0;
 
     /// Whether the device can, at no great cost, read each tile before it runs the sink on any later one.
     bool device_keeps_order(const context_state& context) const {
@@ -117,10 +124,13 @@ private:
         std::string value;
         const std::string term = out.capture([&] { value = emit_term(out).name; });
         const std::string sink = out.capture([&] { emit_sink(out, {"i", "0", true, {"exclusive", "inclusive"}}); });
+        const std::string finale = out.capture([&] { emit_finale(out, {"0", "0", false, {"", "total"}}); });
         // A sink that collects its output takes memory from the first-level cache, so it is better off with fewer
         // groups.
         const std::string skeleton = fill_in(shape.wide ? gpu_scan_source : cpu_scan_source,
                                              {{"tile", gpu_tile_source},
+                                              {"report", scan_report_source},
+                                              {"finale", finale},
                                               {"chain", which == whole_chain ? chain_source : ""},
                                               {"resident", out.shared.empty() ? "4" : "3"},
                                               {"walk", cpu_walk_source},

@@ -196,8 +196,10 @@ inline constexpr const char* gpu_tile_source = R"(
                 exclusive = befores[e / VECTOR];
             JOIN(inclusive, has_carry || PLACE(e) >= VECTOR, befores[e / VECTOR], terms[e]);
 @sink@
-            if (!DENSE && report && i == count - 1)
-                *(GLOBAL @T@*)(results + @flag@) = inclusive;
+            if (!DENSE && report && i == count - 1) {
+                const @T@ total = inclusive;
+@report@
+            }
             exclusive = inclusive;
         }
 @store tile@

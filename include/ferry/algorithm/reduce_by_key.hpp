@@ -21,18 +21,17 @@ std::optional<std::size_t> fold_runs(const Starts& starts, const terminal<Key>& 
     });
     const exclusive_prefix<pair> before; // For the first element, the initial value: no runs.
     const auto run = index_part(before);
-    const auto begins = index_part(inclusive_prefix<pair>()) != run;
+    const inclusive_prefix<pair> after;
+    const auto begins = index_part(after) != run;
     auto store_key = scatter_to<KeyOut, false>(keys_out, begins, run, keys);
     auto store_value =
         scatter_to<ValueOut, false>(values_out, !is_first() && begins, run - Count{1}, value_part(before));
     scan_pass scan(make_call<make_indexed>(converted<Count>(starts), values), combiner,
-                   both_sinks<decltype(store_key), decltype(store_value)>{store_key, store_value}, operation);
+                   both_sinks<decltype(store_key), decltype(store_value)>{store_key, store_value}, operation,
+                   scatter_to<ValueOut, false>(values_out, true, index_part(after) - Count{1}, value_part(after)));
     if (scan.has_hazard())
         return {};
-    const pair last = scan.total({0, from_zero_bytes<T>()});
-    const auto fold = static_cast<ValueOut>(last.value);
-    detail::copy(values_out.part(last.index - 1, 1), region::repeating(fold, 1), operation);
-    return last.index;
+    return scan.total({0, from_zero_bytes<T>()}).index;
 }
 
 struct reduce_by_key_body {

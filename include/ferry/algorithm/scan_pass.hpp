@@ -60,22 +60,24 @@ template <class T>
 using addition_t = boost::mp11::mp_eval_if_c<!are_numbers<T> || std::is_enum_v<T>, void, sum_combiner_t, T>;
 
 /// The operator must be associative. The term must read memory, which gives the scan its size and its context.
-template <class Term, class Combiner, class Sink>
+/// The `Finale` is a sink that `total` runs once, with the fold of everything as its inclusive prefix.
+template <class Term, class Combiner, class Sink, class Finale = no_sink>
 class scan_pass final : public device_scan {
     using T = value_t<Term>;
     using carry = std::optional<T>;
     static constexpr bool adds = std::is_same_v<Combiner, addition_t<T>>;
     static constexpr bool rounded = kernel_type_of<T>.is_rounded();
-    static constexpr bool on_device = Term::on_device && Combiner::on_device && Sink::on_device;
+    static constexpr bool on_device = Term::on_device && Combiner::on_device && Sink::on_device && Finale::on_device;
 
 public:
-    scan_pass(Term term, Combiner combine, Sink sink, const char* operation)
-        : device_scan(&kernel_name_for<Term, Combiner, Sink>, kernel_type_of<T>, adds, operation),
-          term_(std::move(term)), combine_(std::move(combine)), sink_(std::move(sink)) {
+    scan_pass(Term term, Combiner combine, Sink sink, const char* operation, Finale finale = {})
+        : device_scan(&kernel_name_for<Term, Combiner, Sink, Finale>, kernel_type_of<T>, adds, operation),
+          term_(std::move(term)), combine_(std::move(combine)), sink_(std::move(sink)), finale_(std::move(finale)) {
         index_space space;
         term_.visit(all_, space);
         combine_.visit(all_);
         sink_.visit(all_, space);
+        finale_.visit(all_, space);
         count_ = space.size;
     }
 
@@ -107,14 +109,17 @@ private:
         return term_.emit(out, cursor());
     }
     void emit_sink(generator& out, const cursor& where) const override { sink_.emit(out, where); }
+    void emit_finale(generator& out, const cursor& where) const override { finale_.emit(out, where); }
 
     void execute(const carry& initial, T* total) {
         if (count_ == 0)
             return;
         const auto on_host = [&] {
             const carry last = run_on_host(initial);
-            if (total != nullptr)
-                ::new (static_cast<void*>(total)) T(*last);
+            if (total == nullptr)
+                return;
+            ::new (static_cast<void*>(total)) T(*last);
+            finale_.template run<false>({0, 0, {nullptr, total}});
         };
         run_placed(all_, state_of(*all_.source()), count_, on_device, on_host,
                    [&] { run_on_device(initial ? std::addressof(*initial) : nullptr, total); });
@@ -216,6 +221,7 @@ private:
     Term term_;
     Combiner combine_;
     Sink sink_;
+    Finale finale_;
 };
 
 } // namespace ferry::detail
