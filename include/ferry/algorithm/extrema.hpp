@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <utility>
 
 namespace ferry {
@@ -46,6 +47,14 @@ auto extreme_value(const Node& x) {
     return reduction_of<value_t<Node>>(x, keep_extreme<Better>());
 }
 
+/// Runs that reduction. Empty for no elements.
+template <class Compare, bool Greatest, class Node>
+std::optional<value_t<Node>> best_number(const Node& x, const char* operation) {
+    auto best = extreme_value<better_t<Compare, value_t<Node>, Greatest>>(x);
+    run_alone(best, operation, nullptr);
+    return best.result;
+}
+
 /// The index of the first least or greatest element; 0 if there is none. The host uses vectors to find the best number
 /// and then to search for it, which it cannot do while it carries indices.
 template <bool Greatest, class Node, class Compare>
@@ -53,9 +62,8 @@ std::size_t first_extreme(Node x, Compare& compare, const char* operation) {
     using T = value_t<Node>;
     if constexpr (orders_numbers<Compare, T>) {
         if (const survey found(x, operation); found.source() != nullptr && state_of(*found.source()).is_host()) {
-            auto best = extreme_value<better_t<Compare, T, Greatest>>(x);
-            run_alone(best, operation, nullptr);
-            const std::size_t index = best.result ? first_where(x == *best.result, operation) : 0;
+            const std::optional<T> best = best_number<Compare, Greatest>(x, operation);
+            const std::size_t index = best ? first_where(x == *best, operation) : 0;
             return index != found.size() ? index : 0; // Only NaNs.
         }
     }
@@ -67,9 +75,7 @@ std::size_t first_extreme(Node x, Compare& compare, const char* operation) {
 /// Likewise for the last of the greatest, of fewer than 2^32 numbers on the host. Of only NaNs it is the last.
 template <class Compare, class T>
 std::size_t last_greatest(const terminal<T>& x, const char* operation) {
-    auto best = extreme_value<better_t<Compare, T, true>>(x);
-    run_alone(best, operation, nullptr);
-    const T greatest = *best.result;
+    const T greatest = *best_number<Compare, true>(x, operation);
     return std::isnan(greatest) ? x.source.elements.count - 1
                                 : max_value(where(x == greatest, indices<std::uint32_t>(), 0U));
 }

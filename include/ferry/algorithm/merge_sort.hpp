@@ -42,14 +42,8 @@ void merge_sort(T* first, std::size_t count, Compare compare) {
     const std::size_t parts =
         floor_power_of_two(std::clamp<std::size_t>(count / least_part, 1, team_size(count / 256)));
     const auto edge = [&](std::size_t part) { return std::min(count, part * divide_up(count, parts)); };
-    const auto each_part = [&](const auto& work) {
-        parallel_for(parts, 1, [&](extent mine) {
-            for (std::size_t part = mine.begin; part < mine.end; ++part)
-                work(part);
-        });
-    };
     const allocation spare(host_allocator(), parts > 1 ? count * sizeof(T) : 0, "sort", alignof(T));
-    each_part([&](std::size_t part) {
+    parallel_each(parts, [&](std::size_t part) {
         if constexpr (Stable)
             std::stable_sort(first + edge(part), first + edge(part + 1), compare);
         else
@@ -66,7 +60,7 @@ void merge_sort(T* first, std::size_t count, Compare compare) {
             for (std::size_t part = start; part < start + 2 * span; ++part)
                 shares.push_back(rest.take(edge(part + 1) - edge(part), compare));
         }
-        each_part([&](std::size_t part) {
+        parallel_each(parts, [&](std::size_t part) {
             const merging_runs<T>& mine = shares[part];
             std::merge(mine.a, mine.a_end, mine.b, mine.b_end, to + edge(part), compare);
         });

@@ -198,13 +198,7 @@ private:
             return before;
         }
         std::vector<carry> starts(chunks);
-        const auto each_chunk = [&](const auto& work) {
-            parallel_for(chunks, 1, [&](extent mine) {
-                for (std::size_t i = mine.begin; i < mine.end; ++i)
-                    work(i);
-            });
-        };
-        each_chunk([&](std::size_t i) { starts[i].emplace(run_chunk<false>(chunk_at(i), {})); });
+        parallel_each(chunks, [&](std::size_t i) { starts[i].emplace(run_chunk<false>(chunk_at(i), {})); });
         for (carry& start : starts) {
             const T own = *start;
             start.reset();
@@ -212,7 +206,7 @@ private:
                 start.emplace(*before);
             extend(before, own);
         }
-        each_chunk([&](std::size_t i) { run_chunk<true>(chunk_at(i), starts[i]); });
+        parallel_each(chunks, [&](std::size_t i) { run_chunk<true>(chunk_at(i), starts[i]); });
         return before;
     }
 

@@ -70,12 +70,10 @@ inline void move_host_bytes(std::byte* to, const std::byte* from, std::size_t by
     const auto edge = [=](std::size_t part) { return to < from ? start(part + 1) - distance : start(part); };
     for (std::size_t part = 0; part < parts; ++part)
         std::memcpy(edges + part * distance, from + edge(part), distance);
-    parallel_for(parts, 1, [&](extent mine) {
-        for (std::size_t part = mine.begin; part < mine.end; ++part) {
-            const std::size_t rest = start(part) + (to < from ? 0 : distance);
-            std::memmove(to + rest, from + rest, start(part + 1) - start(part) - distance);
-            std::memcpy(to + edge(part), edges + part * distance, distance);
-        }
+    parallel_each(parts, [&](std::size_t part) {
+        const std::size_t rest = start(part) + (to < from ? 0 : distance);
+        std::memmove(to + rest, from + rest, start(part + 1) - start(part) - distance);
+        std::memcpy(to + edge(part), edges + part * distance, distance);
     });
 }
 

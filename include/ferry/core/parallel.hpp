@@ -88,6 +88,15 @@ void parallel_for(std::size_t count, std::size_t grain, const Work& work) {
     });
 }
 
+/// Calls `work(index)` for each of `count` parts, every one of which is worth a thread.
+template <class Work>
+void parallel_each(std::size_t count, const Work& work) {
+    parallel_for(count, 1, [&](extent mine) {
+        for (std::size_t index = mine.begin; index < mine.end; ++index)
+            work(index);
+    });
+}
+
 } // namespace ferry::detail
 
 #endif
